@@ -1,0 +1,172 @@
+// Package analysis is the contract between the driver and the analyzers, and
+// between one analyzer and another.
+package analysis
+
+import (
+	"context"
+	"fmt"
+	"runtime"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"github.com/rolllint/rolllint/internal/config"
+	"github.com/rolllint/rolllint/internal/memo"
+	"github.com/rolllint/rolllint/internal/model"
+	"github.com/rolllint/rolllint/internal/source"
+	"github.com/rolllint/rolllint/internal/yamldoc"
+)
+
+// Analyzer turns the files of one syntax into units. It knows no rule.
+type Analyzer struct {
+	// Provide, if set, offers the analyzer's reader to the others before any runs.
+	Provide func(*Pass)
+	// Run emits the units that start in the analyzer's own files. Analyzers run
+	// one after another, those that deploy before those that are deployed.
+	Run func(*Pass)
+}
+
+// Inputs are the values from the command line. Files are paths in the repository.
+type Inputs struct {
+	// Vars holds --var and --var-file in the order given.
+	Vars       []Var
+	ValueFiles []string
+	Set        []string
+}
+
+// Var is either an Assignment, "name=value", or a File of them.
+type Var struct{ Assignment, File string }
+
+// Pass is one reading of one repository. It is safe for concurrent use.
+type Pass struct {
+	Context context.Context
+	Repo    *source.Repo
+	// Files are the paths in scope, sorted: the selected ones and their context.
+	// What they refer to may be read from anywhere in the repository.
+	Files  []string
+	Inputs Inputs
+	Config *config.Config
+	Readers
+
+	documents memo.Map[*source.File, []*model.Value]
+
+	mu      sync.Mutex
+	claimed map[string]bool
+	result  Result
+}
+
+// Result returns what has been found so far, in a stable order. The units are
+// shared, so that a later analyzer may add to them.
+func (p *Pass) Result() Result {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.result.sort()
+	result := p.result
+	result.Units = slices.Clone(result.Units)
+	return result
+}
+
+// Emit hands over a finished unit.
+func (p *Pass) Emit(unit *model.Unit) {
+	if len(unit.Steps) == 0 && len(unit.Builds) == 0 {
+		return
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.result.Units = append(p.result.Units, unit)
+}
+
+// Read returns a file and counts it as analyzed. If it cannot be read, that is
+// reported. To look at a file that may be of no interest, use Repo.Read and then Count.
+func (p *Pass) Read(path string) (*source.File, bool) {
+	file, err := p.Repo.Read(path)
+	if err != nil {
+		p.Broken(p.Repo.Unread(path), err.Error())
+		return nil, false
+	}
+	p.Count(file)
+	return file, true
+}
+
+// Count records that a file was analyzed: it shows in the summary, and its
+// ignore comments are read.
+func (p *Pass) Count(file *source.File) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.result.Files == nil {
+		p.result.Files = map[*source.File]bool{}
+	}
+	p.result.Files[file] = true
+}
+
+// Documents parses a YAML or JSON file once for all analyzers. With an error,
+// which is a *yamldoc.Error, it still returns the documents that do parse.
+func (p *Pass) Documents(file *source.File) ([]*model.Value, error) {
+	return p.documents.Get(file, func() ([]*model.Value, error) { return yamldoc.Parse(file.Whole().Excerpt()) })
+}
+
+// Broken reports input that does not parse, or is past a limit.
+func (p *Pass) Broken(span source.Span, cause string) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.result.Problems = append(p.result.Problems, model.Problem{Span: span, Cause: cause})
+}
+
+// Skip lists input that cannot be followed. The reason says what would help.
+func (p *Pass) Skip(path, reason string) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.result.Skipped = append(p.result.Skipped, model.Skip{File: p.Repo.Name(path), Reason: reason})
+}
+
+// Claim records that a file or folder is judged as a part of something else, so
+// that a later analyzer does not judge it alone. Claiming a folder, such as a
+// chart, says nothing of the files in it.
+func (p *Pass) Claim(path string) {
+	if resolved, err := p.Repo.Resolve(path); err == nil {
+		path = resolved
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.claimed == nil {
+		p.claimed = map[string]bool{}
+	}
+	p.claimed[path] = true
+}
+
+// Claimed reports whether the path was claimed. To keep runs repeatable, ask
+// only about claims of work that has ended, not of work that runs beside.
+func (p *Pass) Claimed(path string) bool {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.claimed[path]
+}
+
+// Each calls analyze for every path, in parallel. A panic is reported, and costs
+// only that path.
+func (p *Pass) Each(paths []string, analyze func(path string)) {
+	Parallel(len(paths), func(i int) {
+		defer func() {
+			if cause := recover(); cause != nil {
+				p.Broken(p.Repo.Unread(paths[i]), fmt.Sprintf("rolllint failed on this input, which is a bug in rolllint: %v", cause))
+			}
+		}()
+		if p.Context.Err() == nil {
+			analyze(paths[i])
+		}
+	})
+}
+
+// Parallel calls work for each index below count, on all processors.
+func Parallel(count int, work func(i int)) {
+	var next atomic.Int64
+	var workers sync.WaitGroup
+	for range min(count, runtime.GOMAXPROCS(0)) {
+		workers.Go(func() {
+			for i := int(next.Add(1)) - 1; i < count; i = int(next.Add(1)) - 1 {
+				work(i)
+			}
+		})
+	}
+	workers.Wait()
+}

@@ -1,0 +1,116 @@
+package analysis
+
+import (
+	"github.com/rolllint/rolllint/internal/model"
+	"github.com/rolllint/rolllint/internal/source"
+)
+
+// Readers let one analyzer follow a step into another's syntax without importing
+// it. Each reports its own problems and skips, and claims what it reads.
+type Readers struct {
+	Manifests ManifestReader
+	Overlays  OverlayBuilder
+	Charts    ChartInstaller
+	Scripts   ScriptRunner
+	Makefiles MakeRunner
+}
+
+// ManifestReader reads plain YAML and JSON. Every call returns new objects, in
+// the order in which kubectl sends them, for the caller to pass to Unit.Apply.
+type ManifestReader interface {
+	// Path reads a file, or the manifests in a folder. complete is false if
+	// something there could not be read.
+	Path(path string, recursive bool) (objects []*model.Object, complete bool)
+	// Text reads embedded or rendered YAML. The caller decides what an error, a
+	// *yamldoc.Error, means.
+	Text(text source.Excerpt) ([]*model.Object, error)
+}
+
+// OverlayBuilder renders Kustomize overlays.
+type OverlayBuilder interface {
+	// Build returns new objects, in the order in which "kubectl apply -k" sends
+	// them. complete is false if a part, such as a remote base, was left out.
+	Build(dir string) (objects []*model.Object, complete bool)
+}
+
+// ChartInstaller renders charts.
+type ChartInstaller interface {
+	// Install sets release.Release and adds to the unit a child step for each
+	// phase. The caller has added release, with its Deployer, Wait and Editor,
+	// which the phases take over.
+	Install(unit *model.Unit, release *model.Step, chart Chart)
+	// Template returns new objects, hooks and CRDs among them, as "helm template"
+	// prints them. complete is false for a remote chart or a failed render.
+	Template(chart Chart) (objects []*model.Object, complete bool)
+}
+
+// Chart is a chart and what is passed to it.
+type Chart struct {
+	// Path is the chart's folder or archive in the repository, and empty for a
+	// remote chart.
+	Path string
+	// Name, Repository and Version identify a remote chart.
+	Name, Repository, Version model.Text
+
+	Release   model.Text
+	Namespace model.Text
+	// Values are applied in order, so the last wins.
+	Values []Values
+	// CreateNamespace is where --create-namespace or its like is turned on.
+	CreateNamespace source.Span
+	SkipCRDs        bool
+	// Span is where the chart is named.
+	Span source.Span
+}
+
+// Values is one layer of a chart's values. Exactly one of File, Tree and Set is
+// given. A layer that cannot be seen is a Tree that is opaque.
+type Values struct {
+	// File is a path in the repository.
+	File string
+	Tree *model.Value
+	// Set is in the syntax of --set, and Literal makes it --set-string.
+	Set     model.Text
+	Literal bool
+	Span    source.Span
+}
+
+// ScriptRunner follows shell scripts.
+type ScriptRunner interface {
+	// Run adds a step to the unit for each command of interest.
+	Run(text source.Excerpt, shell Shell) Outcome
+}
+
+// MakeRunner follows make targets.
+type MakeRunner interface {
+	// Run adds the steps of the targets and their prerequisites. With no targets
+	// it runs the default one. ok is false if the file or a target is not there.
+	Run(makefile string, targets []string, overrides map[string]model.Text, shell Shell) (outcome Outcome, ok bool)
+}
+
+// Shell is the setting in which a script runs.
+type Shell struct {
+	Unit *model.Unit
+	// Dir is the working directory, as a path in the repository.
+	Dir string
+	// Env holds the variables that are known. Any other is a hole.
+	Env map[string]model.Text
+	// After is what the first command follows.
+	After []*model.Step
+	// Template is copied into every step: its Parent, Job, Manner, Limit, Cluster and Via.
+	Template model.Step
+	// Versions holds what is known of the installed tools.
+	Versions map[model.Tool]model.Deployer
+	// Escape spells new text for the file that holds the script, where "$" may be "$$".
+	Escape func(string) string
+	// Depth counts the scripts and makefiles that led here, to stop a cycle.
+	Depth int
+}
+
+// Outcome is the state in which a script ends.
+type Outcome struct {
+	// Last is what the next script follows. With no steps it is Shell.After.
+	Last []*model.Step
+	// Exports are the variables handed on, as through $GITHUB_ENV.
+	Exports map[string]model.Text
+}

@@ -1,0 +1,62 @@
+package model
+
+import "github.com/rolllint/rolllint/internal/source"
+
+// Unit is what is deployed together: a root module, a script, a workflow, a
+// chart with one set of values, an overlay, a tree of Flux Kustomizations, a
+// folder of manifests. What a step applies is read into that step's unit, and
+// joins stay inside a unit, so staging never answers for production.
+type Unit struct {
+	// Path is the unit's file or folder in the repository.
+	Path string
+	// Variant tells apart units with one path: a make target, a set of values.
+	Variant string
+	// Steps are in the order in which they were added, which for a script is the
+	// order of execution.
+	Steps   []*Step
+	Objects []*Object
+	Builds  []Build
+	// Partial marks a unit of which something could not be followed, so that a
+	// missing object may just be out of view.
+	Partial bool
+}
+
+// Add appends a step and returns it.
+func (u *Unit) Add(step *Step) *Step {
+	step.ID = len(u.Steps)
+	u.Steps = append(u.Steps, step)
+	return step
+}
+
+// Apply records that step applies objects, in the order given.
+func (u *Unit) Apply(step *Step, objects ...*Object) {
+	for _, object := range objects {
+		object.ID, object.Step = len(u.Objects), step
+		u.Objects = append(u.Objects, object)
+	}
+	step.Objects = append(step.Objects, objects...)
+}
+
+// Build says that an image is built from a Dockerfile of the repository.
+type Build struct {
+	Image Text
+	// Dockerfile is a path in the repository.
+	Dockerfile string
+	// Target is the stage to build, and empty for the last.
+	Target string
+	Args   map[string]Text
+	Span   source.Span
+}
+
+// Problem is input that could not be read: a syntax error, or a limit passed.
+type Problem struct {
+	Span  source.Span
+	Cause string
+}
+
+// Skip is input that was not followed, with what would help.
+type Skip struct {
+	// File is the path as users see it.
+	File   string
+	Reason string
+}

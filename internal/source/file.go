@@ -1,0 +1,100 @@
+// Package source reads the files of a repository and names ranges in them.
+//
+// Everything above this package sees UTF-8 text with "\n" line ends, whatever
+// way the file was saved, and never reads outside the repository.
+package source
+
+import (
+	"slices"
+	"sort"
+	"strings"
+	"sync"
+	"unicode/utf8"
+)
+
+// File is one decoded text file. A Repo makes at most one for each path, so
+// pointers to files can be compared.
+type File struct {
+	// Path is slash-separated and relative to the repository root.
+	Path string
+	// Name is the path as users see it: relative to the working directory.
+	Name string
+	// Text is the content as UTF-8, with no byte order mark and "\n" line ends.
+	Text string
+
+	form form
+
+	indexLines sync.Once
+	lineStarts []int
+
+	mu      sync.Mutex
+	secrets []Span
+}
+
+// NewFile decodes raw as the content of the file at path.
+func NewFile(path string, raw []byte) (*File, error) {
+	text, form, err := decode(raw)
+	if err != nil {
+		return nil, err
+	}
+	return &File{Path: path, Name: path, Text: text, form: form}, nil
+}
+
+// Position is a place in a file. Both numbers start at 1, and Column counts
+// Unicode code points.
+type Position struct {
+	Line, Column int
+}
+
+// Span returns the range between two byte offsets, clamped to the text.
+func (f *File) Span(start, end int) Span {
+	start = min(max(start, 0), len(f.Text))
+	return Span{File: f, Start: start, End: min(max(end, start), len(f.Text))}
+}
+
+// Whole returns the range of the entire file.
+func (f *File) Whole() Span { return f.Span(0, len(f.Text)) }
+
+// Position converts a byte offset.
+func (f *File) Position(offset int) Position {
+	offset = min(max(offset, 0), len(f.Text))
+	starts := f.lines()
+	line := sort.SearchInts(starts, offset+1)
+	return Position{Line: line, Column: utf8.RuneCountInString(f.Text[starts[line-1]:offset]) + 1}
+}
+
+// Line returns the range of a line without its line end. A number outside the
+// file gives the nearest line.
+func (f *File) Line(number int) Span {
+	starts := f.lines()
+	number = min(max(number, 1), len(starts))
+	if number == len(starts) {
+		return f.Span(starts[number-1], len(f.Text))
+	}
+	return f.Span(starts[number-1], starts[number]-1)
+}
+
+func (f *File) lines() []int {
+	f.indexLines.Do(func() { f.lineStarts = LineStarts(f.Text) })
+	return f.lineStarts
+}
+
+// LineStarts returns the byte offset at which each line of text begins.
+func LineStarts(text string) []int {
+	starts := make([]int, 1, strings.Count(text, "\n")+1)
+	for offset := 0; ; {
+		length := strings.IndexByte(text[offset:], '\n')
+		if length < 0 {
+			return starts
+		}
+		offset += length + 1
+		starts = append(starts, offset)
+	}
+}
+
+// Secrets returns the ranges that must never be printed.
+func (f *File) Secrets() []Span {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	return slices.Clone(f.secrets)
+}

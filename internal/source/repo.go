@@ -1,0 +1,197 @@
+package source
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"strings"
+
+	"github.com/rolllint/rolllint/internal/memo"
+)
+
+// MaxFileSize is well above the largest manifests in use, which are bundles of CRDs.
+const MaxFileSize = 32 << 20
+
+// Reasons for which a file is refused.
+var (
+	ErrOutside  = errors.New("the path leads outside the repository")
+	ErrSpecial  = errors.New("not a regular file")
+	ErrTooLarge = fmt.Errorf("the file is larger than the limit of %d MiB", MaxFileSize>>20)
+)
+
+// Repo gives access to the files below one root, and to no others. Paths are
+// slash-separated and relative to the root. It is safe for concurrent use.
+type Repo struct {
+	root    string
+	workDir string
+
+	resolved memo.Map[string, string]
+	files    memo.Map[string, *File]
+}
+
+// NewRepo opens the folder root. Files are named relative to workDir.
+func NewRepo(root, workDir string) (*Repo, error) {
+	root, err := RealPath(root)
+	if err != nil {
+		return nil, err
+	}
+	workDir, err = RealPath(workDir)
+	if err != nil {
+		return nil, err
+	}
+	return &Repo{root: root, workDir: workDir}, nil
+}
+
+// RealPath returns the absolute path with no links in it.
+func RealPath(name string) (string, error) {
+	name, err := filepath.Abs(name)
+	if err != nil {
+		return "", err
+	}
+	return filepath.EvalSymlinks(name)
+}
+
+// Abs returns the operating system's path.
+func (r *Repo) Abs(name string) string { return filepath.Join(r.root, filepath.FromSlash(name)) }
+
+// Name returns the path as users see it.
+func (r *Repo) Name(name string) string {
+	if r.root == r.workDir {
+		return name
+	}
+	relative, err := filepath.Rel(r.workDir, r.Abs(name))
+	if err != nil {
+		relative = r.Abs(name)
+	}
+	return filepath.ToSlash(relative)
+}
+
+// Resolve follows links and returns the one true path of a file or folder.
+func (r *Repo) Resolve(name string) (string, error) {
+	name = path.Clean(name)
+	if name == "." {
+		return name, nil
+	}
+	if !filepath.IsLocal(filepath.FromSlash(name)) {
+		return "", ErrOutside
+	}
+	return r.resolved.Get(name, func() (string, error) {
+		dir, err := r.Resolve(path.Dir(name))
+		if err != nil {
+			return "", err
+		}
+		inDir := path.Join(dir, path.Base(name))
+		info, err := os.Lstat(r.Abs(inDir))
+		if err != nil || info.Mode()&fs.ModeSymlink == 0 {
+			return inDir, withoutPath(err)
+		}
+		target, err := filepath.EvalSymlinks(r.Abs(inDir))
+		if err != nil {
+			return "", withoutPath(err)
+		}
+		relative, err := filepath.Rel(r.root, target)
+		if err != nil || !filepath.IsLocal(relative) {
+			return "", ErrOutside
+		}
+		return filepath.ToSlash(relative), nil
+	})
+}
+
+// Stat describes what the path leads to.
+func (r *Repo) Stat(name string) (fs.FileInfo, error) {
+	name, err := r.Resolve(name)
+	if err != nil {
+		return nil, err
+	}
+	info, err := os.Stat(r.Abs(name))
+	return info, withoutPath(err)
+}
+
+// IsFile reports whether the path leads to a regular file.
+func (r *Repo) IsFile(name string) bool {
+	info, err := r.Stat(name)
+	return err == nil && info.Mode().IsRegular()
+}
+
+// IsDir reports whether the path leads to a folder.
+func (r *Repo) IsDir(name string) bool {
+	info, err := r.Stat(name)
+	return err == nil && info.IsDir()
+}
+
+// List returns the entries of a folder, sorted by name.
+func (r *Repo) List(dir string) ([]fs.DirEntry, error) {
+	dir, err := r.Resolve(dir)
+	if err != nil {
+		return nil, err
+	}
+	entries, err := os.ReadDir(r.Abs(dir))
+	return entries, withoutPath(err)
+}
+
+// Bytes returns a file's content as it is on disk. It is not cached.
+func (r *Repo) Bytes(name string) ([]byte, error) {
+	name, err := r.Resolve(name)
+	if err != nil {
+		return nil, err
+	}
+	// Opening a pipe would block, so look first.
+	info, err := r.Stat(name)
+	switch {
+	case err != nil:
+		return nil, err
+	case !info.Mode().IsRegular():
+		return nil, ErrSpecial
+	case info.Size() > MaxFileSize:
+		return nil, ErrTooLarge
+	}
+	raw, err := os.ReadFile(r.Abs(name))
+	return raw, withoutPath(err)
+}
+
+// Read returns a decoded text file. Every path to a file gives the same File.
+func (r *Repo) Read(name string) (*File, error) {
+	name, err := r.Resolve(name)
+	if err != nil {
+		return nil, err
+	}
+	return r.files.Get(name, func() (*File, error) {
+		raw, err := r.Bytes(name)
+		if err != nil {
+			return nil, err
+		}
+		file, err := NewFile(name, raw)
+		if err == nil {
+			file.Name = r.Name(name)
+		}
+		return file, err
+	})
+}
+
+// Add makes a file that is not on disk, such as standard input, readable.
+func (r *Repo) Add(file *File) {
+	r.resolved.Set(file.Path, file.Path)
+	r.files.Set(file.Path, file)
+}
+
+// Unread returns a place for a message about a file that cannot be read.
+func (r *Repo) Unread(name string) Span {
+	return (&File{Path: name, Name: r.Name(name)}).Whole()
+}
+
+// Within reports whether name is dir or lies below it.
+func Within(dir, name string) bool {
+	rest, found := strings.CutPrefix(name, dir)
+	return dir == "." || found && (rest == "" || rest[0] == '/')
+}
+
+// withoutPath keeps absolute paths out of messages, which name the file themselves.
+func withoutPath(err error) error {
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		return pathErr.Err
+	}
+	return err
+}

@@ -1,0 +1,137 @@
+// Package yamldoc reads YAML and JSON into values that know their place, and
+// edits them by changing as few bytes as it can.
+package yamldoc
+
+import (
+	"cmp"
+	"errors"
+	"iter"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/rolllint/rolllint/internal/model"
+	"github.com/rolllint/rolllint/internal/source"
+)
+
+// Limits on one document. The deepest CRD schemas in use nest about 50 levels.
+const (
+	MaxDepth = 500
+	// MaxAliased is how many values aliases may add.
+	MaxAliased = 1_000_000
+)
+
+// Error is a document that does not parse, or is past a limit.
+type Error struct {
+	Span  source.Span
+	Cause string
+	// Document is the text of the document at fault.
+	Document string
+}
+
+func (e *Error) Error() string { return e.Span.String() + ": " + e.Cause }
+
+// AsError returns err as an *Error, which all errors of this package are.
+func AsError(err error) *Error {
+	if parseErr, ok := errors.AsType[*Error](err); ok {
+		return parseErr
+	}
+	return &Error{Cause: err.Error()}
+}
+
+// Parse returns the documents that are not empty, reading scalars as Kubernetes
+// does. A broken document costs only itself: the first is returned as an *Error
+// beside the others.
+func Parse(text source.Excerpt) ([]*model.Value, error) {
+	if values, ok := parseJSON(text); ok {
+		return values, nil
+	}
+	var values []*model.Value
+	var first error
+	for document := range documents(text) {
+		value, err := parseDocument(document)
+		if err != nil {
+			first = cmp.Or(first, err)
+		} else if value != nil && value.Type != model.Null {
+			values = append(values, value)
+		}
+	}
+	return values, first
+}
+
+// documents cuts at "---" lines before parsing, as kubectl does.
+func documents(text source.Excerpt) iter.Seq[source.Excerpt] {
+	return func(yield func(source.Excerpt) bool) {
+		start, offset := 0, 0
+		for line := range strings.Lines(text.Text) {
+			switch {
+			case strings.HasPrefix(line, "%YAML") && strings.TrimSpace(text.Text[start:offset]) == "":
+				start = offset + len(line)
+			case offset > start && isSeparator(line):
+				if !yield(text.Slice(start, offset)) {
+					return
+				}
+				start = offset
+			}
+			offset += len(line)
+		}
+		yield(text.Slice(start, len(text.Text)))
+	}
+}
+
+func isSeparator(line string) bool {
+	rest, found := strings.CutPrefix(line, "---")
+	return found && (rest == "" || strings.ContainsRune(" \t\n", rune(rest[0])))
+}
+
+func parseDocument(text source.Excerpt) (*model.Value, error) {
+	var root yaml.Node
+	if err := yaml.Unmarshal([]byte(text.Text), &root); err != nil {
+		return nil, syntaxError(text, err)
+	}
+	if len(root.Content) == 0 {
+		return &model.Value{Type: model.Null}, nil
+	}
+	c := converter{text: text, lines: source.LineStarts(text.Text)}
+	value, _ := c.convert(root.Content[0], 0)
+	if c.err != nil {
+		return nil, c.err
+	}
+	return value, nil
+}
+
+var errorLine = regexp.MustCompile(`^line (\d+): `)
+
+func syntaxError(text source.Excerpt, err error) *Error {
+	cause := strings.TrimPrefix(err.Error(), "yaml: ")
+	lines := source.LineStarts(text.Text)
+	line := 1
+	if match := errorLine.FindStringSubmatch(cause); match != nil {
+		line, _ = strconv.Atoi(match[1])
+		cause = cause[len(match[0]):]
+		if countsFromZero(cause) {
+			line++
+		}
+	} else if name, found := strings.CutPrefix(cause, "unknown anchor '"); found {
+		name, _, _ = strings.Cut(name, "'")
+		before, _, _ := strings.Cut(text.Text, "*"+name)
+		line += strings.Count(before, "\n")
+	}
+	start := lines[min(max(line, 1), len(lines))-1]
+	content, _, _ := strings.Cut(text.Text[start:], "\n")
+	indent := len(content) - len(strings.TrimLeft(content, " \t"))
+	return &Error{Span: text.Locate(start+indent, start+len(content)), Cause: cause, Document: text.Text}
+}
+
+// countsFromZero picks the errors of the library's parser, whose line numbers,
+// unlike its scanner's, start at 0.
+func countsFromZero(cause string) bool {
+	for _, expected := range []string{"key", "'-' indicator", "node content", "',' or", "<document start>"} {
+		if strings.HasPrefix(cause, "did not find expected "+expected) {
+			return true
+		}
+	}
+	return false
+}
