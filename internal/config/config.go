@@ -31,6 +31,8 @@ type Ignore struct {
 	Object string
 	Reason string
 	Span   source.Span
+	// Dir is the folder that the config file speaks for.
+	Dir string
 }
 
 // ValueSet is one way in which a chart is installed.

@@ -1,0 +1,55 @@
+package config
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"path"
+	"path/filepath"
+
+	"github.com/rolllint/rolllint/internal/source"
+)
+
+// fileNames are tried in this order in each folder.
+var fileNames = []string{".rolllint.yaml", ".rolllint.yml"}
+
+// Load reads the file explicit, which is a path of the operating system. If that
+// is empty it reads the nearest config file in the folder start or above it, and
+// with none it returns the zero Config. rules are the names that it may use.
+func Load(repo *source.Repo, start, explicit string, rules []string) (*Config, error) {
+	if explicit != "" {
+		return loadExplicit(repo, explicit, rules)
+	}
+	for dir := path.Clean(start); ; dir = path.Dir(dir) {
+		for _, name := range fileNames {
+			name = path.Join(dir, name)
+			file, err := repo.Read(name)
+			if err == nil {
+				return Parse(file, dir, rules)
+			}
+			if !errors.Is(err, fs.ErrNotExist) && repo.IsDir(dir) {
+				return nil, fmt.Errorf("%s: %w", repo.Name(name), err)
+			}
+		}
+		if dir == path.Dir(dir) {
+			return &Config{}, nil
+		}
+	}
+}
+
+// loadExplicit takes the paths in a file from outside the repository to be
+// relative to the root.
+func loadExplicit(repo *source.Repo, name string, rules []string) (*Config, error) {
+	file, err := source.ReadNamed(name)
+	if err != nil {
+		return nil, fmt.Errorf("config file %w", err)
+	}
+	dir := "."
+	if absolute, err := source.RealPath(name); err == nil {
+		if relative, err := filepath.Rel(repo.Abs("."), absolute); err == nil && filepath.IsLocal(relative) {
+			file.Path = filepath.ToSlash(relative)
+			file.Name, dir = repo.Name(file.Path), path.Dir(file.Path)
+		}
+	}
+	return Parse(file, dir, rules)
+}
