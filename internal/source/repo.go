@@ -171,6 +171,17 @@ func (r *Repo) Read(name string) (*File, error) {
 	})
 }
 
+// Peek returns the text of a file for a quick look, and "" if it cannot be read.
+// Unlike Read it keeps nothing.
+func (r *Repo) Peek(name string) string {
+	raw, err := r.Bytes(name)
+	if err != nil {
+		return ""
+	}
+	text, _, _ := decode(raw)
+	return text
+}
+
 // Add makes a file that is not on disk, such as standard input, readable.
 func (r *Repo) Add(file *File) {
 	r.resolved.Set(file.Path, file.Path)

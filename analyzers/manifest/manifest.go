@@ -1,0 +1,115 @@
+// Package manifest reads plain Kubernetes YAML and JSON.
+package manifest
+
+import (
+	"maps"
+	"path"
+	"slices"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/rolllint/rolllint/internal/analysis"
+	"github.com/rolllint/rolllint/internal/model"
+	"github.com/rolllint/rolllint/internal/source"
+)
+
+// Analyzer makes a unit of each folder of manifests that no deployer has claimed.
+var Analyzer = analysis.Analyzer{
+	Provide: func(pass *analysis.Pass) { pass.Manifests = reader{pass} },
+	Run:     run,
+}
+
+// loose is a manifest file that no step in view applies.
+type loose struct {
+	file    *source.File
+	objects []*model.Object
+	whole   bool
+}
+
+func run(pass *analysis.Pass) {
+	var paths []string
+	for _, name := range pass.Files {
+		// A link is read where it leads.
+		if resolved, err := pass.Repo.Resolve(name); hasManifestExtension(name) && err == nil && !pass.Claimed(resolved) {
+			paths = append(paths, resolved)
+		}
+	}
+	slices.Sort(paths)
+	paths = slices.Compact(paths)
+
+	files := make([]loose, len(paths))
+	pass.Each(paths, func(name string) {
+		i, _ := slices.BinarySearch(paths, name)
+		files[i] = readLoose(pass, name)
+	})
+	folders := map[string][]loose{}
+	for _, file := range files {
+		if file.file != nil {
+			folders[path.Dir(file.file.Path)] = append(folders[path.Dir(file.file.Path)], file)
+		}
+	}
+	hints := &hints{pass: pass}
+	pass.Each(slices.Sorted(maps.Keys(folders)), func(dir string) {
+		pass.Emit(folderUnit(pass, hints, dir, folders[dir]))
+	})
+}
+
+func readLoose(pass *analysis.Pass, name string) loose {
+	file, objects, whole := reader{pass}.file(name)
+	for _, object := range objects {
+		softenTemplate(file, object)
+		softenFragment(object)
+	}
+	return loose{file: file, objects: objects, whole: whole}
+}
+
+// folderUnit gives each file a step of its own, unless the config or a README
+// says that the folder is applied as a whole.
+func folderUnit(pass *analysis.Pass, hints *hints, dir string, files []loose) *model.Unit {
+	unit := &model.Unit{Path: dir}
+	commands := hints.near(dir)
+	shared := map[source.Span]*model.Step{}
+	together := func(template model.Step) *model.Step {
+		if shared[template.Span] == nil {
+			shared[template.Span] = unit.Add(&template)
+		}
+		return shared[template.Span]
+	}
+	var named []*model.Step
+	folderCommand, folderHinted := commands.applying(dir)
+	for _, file := range files {
+		unit.Partial = unit.Partial || !file.whole
+		var step *model.Step
+		if configured, found := configuredStep(pass, file.file.Path, dir); found {
+			step = together(configured)
+		} else if command, found := append(commentedIn(file.file), commands...).applying(file.file.Path); found {
+			step = unit.Add(command.step())
+			named = append(named, step)
+		} else if folderHinted {
+			step = together(*folderCommand.step())
+		} else {
+			step = unit.Add(&model.Step{Title: file.file.Name, Span: file.file.Span(0, 0), Action: model.ActionApply})
+		}
+		unit.Apply(step, file.objects...)
+	}
+	// Instructions that name a file and also its folder mean that file first.
+	if step := shared[folderCommand.span]; folderHinted && step != nil {
+		step.After = named
+	}
+	return unit
+}
+
+func configuredStep(pass *analysis.Pass, name, dir string) (model.Step, bool) {
+	for _, entry := range pass.Config.Deployers {
+		if matched, _ := doublestar.Match(entry.Path, name); matched || source.Within(path.Clean(entry.Path), name) {
+			return model.Step{
+				Title:    string(entry.Deployer.Tool) + " " + pass.Repo.Name(dir),
+				Span:     entry.Span,
+				Deployer: entry.Deployer,
+				Action:   model.ActionApply,
+				Wait:     entry.Wait,
+			}, true
+		}
+	}
+	return model.Step{}, false
+}
