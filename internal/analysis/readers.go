@@ -31,6 +31,11 @@ type OverlayBuilder interface {
 	// Build returns new objects, in the order in which "kubectl apply -k" sends
 	// them. complete is false if a part, such as a remote base, was left out.
 	Build(dir string) (objects []*model.Object, complete bool)
+	// BuildWith is Build as a GitOps controller does it. edits is a map in the
+	// syntax of a kustomization, whose lists are appended to the folder's own and
+	// whose other fields win. A folder with no kustomization gets one that lists
+	// every manifest below it.
+	BuildWith(dir string, edits *model.Value) (objects []*model.Object, complete bool)
 }
 
 // ChartInstaller renders charts.
