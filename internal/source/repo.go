@@ -27,6 +27,7 @@ var (
 type Repo struct {
 	root    string
 	workDir string
+	overlay map[string][]byte
 
 	resolved memo.Map[string, string]
 	files    memo.Map[string, *File]
@@ -44,6 +45,10 @@ func NewRepo(root, workDir string) (*Repo, error) {
 	}
 	return &Repo{root: root, workDir: workDir}, nil
 }
+
+// Overlay gives files new content that is not on disk, as a fix does before it
+// is written. The keys are resolved paths. Call it before anything is read.
+func (r *Repo) Overlay(contents map[string][]byte) { r.overlay = contents }
 
 // RealPath returns the absolute path with no links in it.
 func RealPath(name string) (string, error) {
@@ -137,6 +142,9 @@ func (r *Repo) Bytes(name string) ([]byte, error) {
 	name, err := r.Resolve(name)
 	if err != nil {
 		return nil, err
+	}
+	if content, found := r.overlay[name]; found {
+		return content, nil
 	}
 	// Opening a pipe would block, so look first.
 	info, err := r.Stat(name)

@@ -3,6 +3,7 @@ package source
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -16,6 +17,12 @@ type Span struct {
 type Edit struct {
 	Span Span
 	Text string
+}
+
+// SortedEdits returns the edits by file and position. Insertions at one place
+// keep their order.
+func SortedEdits(edits []Edit) []Edit {
+	return slices.SortedStableFunc(slices.Values(edits), func(a, b Edit) int { return a.Span.Compare(b.Span) })
 }
 
 // IsZero reports whether the span is nowhere.

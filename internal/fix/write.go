@@ -1,0 +1,62 @@
+package fix
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/rolllint/rolllint/internal/source"
+)
+
+// ErrChanged refuses a fix that would undo somebody's edit.
+var ErrChanged = errors.New("the file changed after it was read, so nothing was fixed: run again")
+
+// Write saves the changes in the repository at root. It prepares every file
+// before it replaces any, as one fix may span several.
+func Write(root string, changes []Change) error {
+	repo, err := source.NewRepo(root, root)
+	if err != nil {
+		return err
+	}
+	staged := make([]string, len(changes))
+	for i, change := range changes {
+		if staged[i], err = stage(repo.Abs(change.File.Path), change.Content); err != nil {
+			return fmt.Errorf("%s: %w", change.File.Name, err)
+		}
+		defer os.Remove(staged[i])
+	}
+	for _, change := range changes {
+		if current, err := repo.Bytes(change.File.Path); err != nil || !bytes.Equal(current, change.File.Encode(nil)) {
+			return fmt.Errorf("%s: %w", change.File.Name, ErrChanged)
+		}
+	}
+	for i, change := range changes {
+		if err := os.Rename(staged[i], repo.Abs(change.File.Path)); err != nil {
+			return fmt.Errorf("%s: %w", change.File.Name, err)
+		}
+	}
+	return nil
+}
+
+// stage writes content beside the file at path, with that file's mode, and
+// returns the new file's name.
+func stage(path string, content []byte) (string, error) {
+	info, err := os.Lstat(path)
+	if errors.Is(err, fs.ErrNotExist) || err == nil && !info.Mode().IsRegular() {
+		return "", ErrChanged
+	} else if err != nil {
+		return "", err
+	}
+	file, err := os.CreateTemp(filepath.Dir(path), ".rolllint-*")
+	if err != nil {
+		return "", err
+	}
+	_, err = file.Write(content)
+	if err = errors.Join(err, file.Chmod(info.Mode()), file.Sync(), file.Close()); err != nil {
+		return "", errors.Join(err, os.Remove(file.Name()))
+	}
+	return file.Name(), nil
+}

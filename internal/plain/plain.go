@@ -1,0 +1,58 @@
+// Package plain makes text from scanned files harmless: a terminal or a CI
+// runner that is shown the result does nothing but show it.
+package plain
+
+import (
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/rolllint/rolllint/internal/model"
+)
+
+// commands are obeyed anywhere in a log line by GitHub's and Azure's runners.
+var commands = strings.NewReplacer("##[", "##⟦", "##vso[", "##vso⟦")
+
+// Source defuses a line of a file. It keeps tabs and the number of characters,
+// so that columns still hold.
+func Source(line string) string {
+	return commands.Replace(strings.Map(func(r rune) rune {
+		switch {
+		case r == '\t' || !Hidden(r):
+			return r
+		case r < ' ':
+			return '␀' + r
+		}
+		return utf8.RuneError
+	}, line))
+}
+
+// Hidden reports whether r acts on the display instead of being displayed.
+func Hidden(r rune) bool {
+	if r < utf8.RuneSelf {
+		return unicode.IsControl(r)
+	}
+	return unicode.IsControl(r) || unicode.In(r, unicode.Bidi_Control, unicode.Zl, unicode.Zp)
+}
+
+var spaces = strings.NewReplacer("\n", " ", "\t", " ")
+
+// Text defuses a message or a name, puts it on one line and spells out its holes.
+func Text(text string) string { return Source(spaces.Replace(model.Text(text).String())) }
+
+// Line defuses what GitHub's runner obeys only at the start of a log line.
+func Line(line string) string {
+	if strings.HasPrefix(strings.TrimSpace(line), "::") {
+		return strings.Replace(line, "::", "∷", 1)
+	}
+	return line
+}
+
+// Lines defuses text of several lines, such as an error.
+func Lines(text string) string {
+	lines := strings.Split(model.Text(text).String(), "\n")
+	for i, line := range lines {
+		lines[i] = Line(Source(line))
+	}
+	return strings.Join(lines, "\n")
+}
