@@ -1,0 +1,98 @@
+// Package overlay reads a kustomization and everything that it refers to. What
+// would need the network or a plugin is left out here, so that rendering sees
+// none of it.
+package overlay
+
+import (
+	"path"
+
+	"github.com/rolllint/rolllint/internal/model"
+	"github.com/rolllint/rolllint/internal/source"
+)
+
+// Overlay is one kustomization with its references followed.
+type Overlay struct {
+	Dir string
+	// Path is the kustomization's file, or the folder when it is generated.
+	Path string
+	// Spec is the kustomization as written, with a controller's edits.
+	Spec *model.Value
+
+	Resources  []Resource
+	Components []*Overlay
+	Generators []Generator
+	// Patches come before the name and label transforms, and LatePatches after.
+	Patches, LatePatches []Patch
+	// Transformers are the configurations of built-in transformers that read no file.
+	Transformers []*model.Value
+	// TransformerPatches are those that are written as transformers, and come last.
+	TransformerPatches []Patch
+	Replacements       []*model.Value
+	Configurations     []*model.Value
+	// Schema is the custom OpenAPI schema, if there is one.
+	Schema *model.Value
+
+	// Partial marks an overlay of which something, at any depth, was left out.
+	Partial bool
+	// size counts the overlays and objects that a build visits, with repeats.
+	size int
+}
+
+// Resource is an entry of "resources": the objects of a file, or a base.
+type Resource struct {
+	Objects []*model.Object
+	Base    *Overlay
+}
+
+// Patch is one strategic merge patch, which is a map, or one list of JSON operations.
+type Patch struct {
+	Body, Target, Options *model.Value
+}
+
+// Generator is an entry of configMapGenerator or secretGenerator.
+type Generator struct {
+	Spec   *model.Value
+	Secret bool
+	// Files are keyed as they are in the object's data.
+	Files []KeyedFile
+	Envs  []*source.File
+	// Partial marks a generator with a source that could not be read.
+	Partial bool
+}
+
+// KeyedFile is a file that becomes one entry of a generated object.
+type KeyedFile struct {
+	Key  string
+	File *source.File
+}
+
+// IsComponent reports whether the overlay only changes what includes it.
+func (o *Overlay) IsComponent() bool { return o.Spec.Get("kind").Str() == "Component" }
+
+// Includes returns the bases and components that the overlay itself names.
+func (o *Overlay) Includes() []*Overlay {
+	var includes []*Overlay
+	for _, resource := range o.Resources {
+		if resource.Base != nil {
+			includes = append(includes, resource.Base)
+		}
+	}
+	return append(includes, o.Components...)
+}
+
+func fileNames() [3]string {
+	return [...]string{"kustomization.yaml", "kustomization.yml", "Kustomization"}
+}
+
+// IsFile reports whether a path has the name of a kustomization.
+func IsFile(name string) bool {
+	for _, known := range fileNames() {
+		if path.Base(name) == known {
+			return true
+		}
+	}
+	return false
+}
+
+// IsYAML reports whether a path has the extension of a YAML file.
+func IsYAML(name string) bool { return path.Ext(name) == ".yaml" || path.Ext(name) == ".yml" }

@@ -1,0 +1,171 @@
+package render
+
+import (
+	"errors"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+
+	"sigs.k8s.io/kustomize/api/krusty"
+	"sigs.k8s.io/kustomize/api/resource"
+	"sigs.k8s.io/kustomize/kyaml/openapi"
+	"sigs.k8s.io/kustomize/kyaml/yaml"
+
+	"github.com/rolllint/rolllint/analyzers/internal/compose"
+	"github.com/rolllint/rolllint/analyzers/kustomize/internal/overlay"
+	"github.com/rolllint/rolllint/analyzers/kustomize/internal/trace"
+	"github.com/rolllint/rolllint/internal/model"
+)
+
+// library guards Kustomize's OpenAPI schema, which is global and which every build may change.
+var library sync.RWMutex
+
+var errUnexplained = errors.New("run kustomize build on it to see why")
+
+// build runs the library. A lenient build passes over whatever refers to an
+// object that is not there.
+func build(o *overlay.Overlay, lenient bool) ([]*model.Object, error) {
+	s := newStage(lenient)
+	resources, err := s.run(s.add(o))
+	if err != nil {
+		return nil, err
+	}
+	var objects []*model.Object
+	for _, rendered := range resources {
+		if object := s.object(convert(rendered.YNode())); object != nil {
+			objects = append(objects, object)
+		}
+	}
+	return objects, nil
+}
+
+func (s *stage) run(dir string) (resources []*resource.Resource, err error) {
+	if s.err != nil {
+		return nil, s.err
+	}
+	library.Lock()
+	defer library.Unlock()
+	defer func() {
+		// The library panics on many a field of the wrong type.
+		if recover() != nil {
+			resources, err = nil, errUnexplained
+		}
+		if s.hasSchema {
+			openapi.ResetOpenAPI()
+		}
+	}()
+	built, err := krusty.MakeKustomizer(krusty.MakeDefaultOptions()).Run(s.files, "/"+dir)
+	if err != nil {
+		return nil, explain(err)
+	}
+	return built.Resources(), nil
+}
+
+// knownCauses matches the parts of the library's errors that name an object or a
+// field. The rest may quote a Secret.
+var knownCauses = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`no matches for Id [^\s;]+|already registered id: [^\s'"]+|doc is missing (path|key): [\w/.~-]+|` +
+		`unknown field "\w+"|does not exist; cannot merge or replace|nothing selected by [^\s:]+|resource with name \S+ does not match a config`)
+})
+
+func explain(err error) error {
+	if cause := knownCauses().FindString(err.Error()); cause != "" {
+		return errors.New(cause)
+	}
+	return errUnexplained
+}
+
+// convert returns a rendered node as a value with no spans.
+func convert(node *yaml.Node) *model.Value {
+	value := &model.Value{}
+	switch node.Kind {
+	case yaml.MappingNode:
+		value.Type = model.Map
+		for pair := range slices.Chunk(node.Content, 2) {
+			field := convert(pair[1])
+			field.Key = pair[0].Value
+			value.Items = append(value.Items, field)
+		}
+		return value
+	case yaml.SequenceNode:
+		value.Type = model.List
+		for _, element := range node.Content {
+			value.Items = append(value.Items, convert(element))
+		}
+		return value
+	}
+	value.Text = model.Text(node.Value)
+	switch tag := node.ShortTag(); {
+	case tag == yaml.NodeTagNull:
+		value.Type, value.Text = model.Null, ""
+	case tag == yaml.NodeTagBool:
+		value.Type = model.Bool
+	case tag == yaml.NodeTagInt, tag == yaml.NodeTagFloat:
+		value.Type = model.Number
+	case !value.Text.IsHole():
+		value.Type = model.String
+	}
+	return value
+}
+
+// object traces a rendered body back to the layers whose marks it carries.
+func (s *stage) object(body *model.Value) *model.Object {
+	marks := takeMarks(body)
+	if annotations := body.Get("metadata", "annotations"); annotations != nil {
+		marks = append(marks, takeMarks(annotations)...)
+		if len(annotations.Items) == 0 {
+			body = compose.With(body, nil, "metadata", "annotations")
+		}
+	}
+	slices.Sort(marks)
+	var layers []trace.Layer
+	for _, mark := range marks {
+		if 0 <= mark && mark < len(s.layers) {
+			layers = append(layers, s.layers[mark]...)
+		}
+	}
+	trace.Locate(body, layers, s.kustomizations)
+	body = s.withVars(body)
+	object := model.NewObject(body, body.Span)
+	if object != nil {
+		object.Editor = trace.Editor(body, layers)
+	}
+	return object
+}
+
+// takeMarks removes the marks from a map and returns their numbers.
+func takeMarks(holder *model.Value) []int {
+	var marks []int
+	holder.Items = slices.DeleteFunc(holder.Items, func(field *model.Value) bool {
+		number, marked := strings.CutPrefix(field.Key, markPrefix)
+		if mark, err := strconv.Atoi(number); marked && err == nil {
+			marks = append(marks, mark)
+		}
+		return marked
+	})
+	return marks
+}
+
+// withVars makes a hole of each use of a deprecated "vars" entry. The library
+// would resolve them, but writes warnings to standard error as it does.
+func (s *stage) withVars(body *model.Value) *model.Value {
+	var pairs []string
+	for _, kustomization := range s.kustomizations {
+		for _, entry := range kustomization.Get("vars").Elements() {
+			name := string(entry.Get("name").Str())
+			pairs = append(pairs, "$("+name+")", string(model.Hole(name)))
+		}
+	}
+	if len(pairs) == 0 {
+		return body
+	}
+	vars := strings.NewReplacer(pairs...)
+	return compose.Rewrite(body, func(value *model.Value) *model.Value {
+		if text := model.Text(vars.Replace(string(value.Text))); text != value.Text {
+			return model.Scalar(text, value.Span)
+		}
+		return value
+	})
+}

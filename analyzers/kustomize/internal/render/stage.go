@@ -1,0 +1,202 @@
+package render
+
+import (
+	"cmp"
+	"path"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"sigs.k8s.io/kustomize/api/types"
+	"sigs.k8s.io/kustomize/kyaml/filesys"
+
+	"github.com/rolllint/rolllint/analyzers/internal/compose"
+	"github.com/rolllint/rolllint/analyzers/kustomize/internal/overlay"
+	"github.com/rolllint/rolllint/analyzers/kustomize/internal/trace"
+	"github.com/rolllint/rolllint/internal/model"
+	"github.com/rolllint/rolllint/internal/source"
+	"github.com/rolllint/rolllint/internal/yamldoc"
+)
+
+// markPrefix starts the key of a field that is added to each resource and patch.
+// The marks on a rendered object tell which of them had a part in it.
+const markPrefix = "rolllint-layer-"
+
+// stage is the file system on which the library runs. The library fetches any
+// path that looks like a URL, so every path here is one that we made up. Fields
+// are written in their current spelling, as it prints warnings about the old ones.
+type stage struct {
+	files   filesys.FileSystem
+	lenient bool
+	dirs    map[*overlay.Overlay]string
+	count   int
+	// layers is indexed by mark. It and kustomizations are in the order of their effect.
+	layers         [][]trace.Layer
+	kustomizations []*model.Value
+	// declared holds the kinds and names of the objects so far.
+	declared  map[model.Ref]bool
+	hasSchema bool
+	err       error
+}
+
+func newStage(lenient bool) *stage {
+	return &stage{files: filesys.MakeFsInMemory(), lenient: lenient, dirs: map[*overlay.Overlay]string{}, declared: map[model.Ref]bool{}}
+}
+
+// add writes an overlay and returns the name of its folder.
+func (s *stage) add(o *overlay.Overlay) string {
+	if dir, done := s.dirs[o]; done {
+		return dir
+	}
+	dir, k := s.name(), s.start(o)
+	for _, resource := range o.Resources {
+		if resource.Base != nil {
+			k.Resources = append(k.Resources, "../"+s.add(resource.Base))
+		} else if len(resource.Objects) > 0 {
+			k.Resources = append(k.Resources, s.write(dir, s.resources(resource.Objects)))
+		}
+	}
+	for _, generator := range o.Generators {
+		s.addGenerator(k, dir, generator)
+	}
+	for _, component := range o.Components {
+		k.Components = append(k.Components, "../"+s.add(component))
+	}
+	for _, configuration := range o.Configurations {
+		k.Configurations = append(k.Configurations, s.write(dir, encode(configuration)))
+	}
+	if o.Schema != nil {
+		k.OpenAPI, s.hasSchema = map[string]string{"path": s.write(dir, encode(o.Schema))}, true
+	}
+	k.Patches = s.patches(o.Patches)
+	s.setNamesAndLabels(k, o.Spec)
+	if len(o.LatePatches) > 0 {
+		dir, k = s.wrap(o, dir, k)
+		k.Patches = s.patches(o.LatePatches)
+	}
+	s.setLateTransforms(k, dir, o)
+	if len(o.TransformerPatches) > 0 {
+		dir, k = s.wrap(o, dir, k)
+		k.Patches = s.patches(o.TransformerPatches)
+	}
+	s.finish(dir, k)
+	s.dirs[o] = dir
+	s.kustomizations = append(s.kustomizations, o.Spec)
+	return dir
+}
+
+func (s *stage) start(o *overlay.Overlay) *types.Kustomization {
+	// The name keeps the library from refusing a kustomization with nothing in it.
+	k := &types.Kustomization{MetaData: &types.ObjectMeta{Name: "staged"}}
+	if o.IsComponent() {
+		k.Kind = types.ComponentKind
+	}
+	return k
+}
+
+// wrap finishes a kustomization and starts one around it, whose patches come later.
+func (s *stage) wrap(o *overlay.Overlay, dir string, inner *types.Kustomization) (string, *types.Kustomization) {
+	s.finish(dir, inner)
+	outer := s.start(o)
+	if o.IsComponent() {
+		outer.Components = []string{"../" + dir}
+	} else {
+		outer.Resources = []string{"../" + dir}
+	}
+	return s.name(), outer
+}
+
+func (s *stage) setNamesAndLabels(k *types.Kustomization, spec *model.Value) {
+	k.Namespace = string(spec.Get("namespace").Str())
+	k.NamePrefix, k.NameSuffix = string(spec.Get("namePrefix").Str()), string(spec.Get("nameSuffix").Str())
+	k.CommonAnnotations = textMap(spec.Get("commonAnnotations"))
+	s.decode(spec.Get("generatorOptions"), &k.GeneratorOptions)
+	for _, entry := range spec.Get("labels").Elements() {
+		var label types.Label
+		s.decode(compose.With(entry, nil, "pairs"), &label)
+		label.Pairs = textMap(entry.Get("pairs"))
+		k.Labels = append(k.Labels, label)
+	}
+	if common := textMap(spec.Get("commonLabels")); len(common) > 0 {
+		k.Labels = append(k.Labels, types.Label{Pairs: common, IncludeSelectors: true})
+	}
+}
+
+func (s *stage) setLateTransforms(k *types.Kustomization, dir string, o *overlay.Overlay) {
+	for _, entry := range slices.Concat(o.Spec.Get("images").Elements(), o.Spec.Get("imageTags").Elements()) {
+		fields := textMap(entry)
+		k.Images = append(k.Images, types.Image{
+			Name: fields["name"], NewName: fields["newName"], NewTag: fields["newTag"], TagSuffix: fields["tagSuffix"], Digest: fields["digest"],
+		})
+	}
+	for _, entry := range o.Spec.Get("replicas").Elements() {
+		name, count := entry.Get("name").Str(), entry.Get("count").AsInt()
+		if count.Known() && (!s.lenient || s.declared[model.Ref{Kind: "Deployment", Name: name}] || s.declared[model.Ref{Kind: "StatefulSet", Name: name}]) {
+			k.Replicas = append(k.Replicas, types.Replica{Name: string(name), Count: int64(count.Value)})
+		}
+	}
+	if !s.lenient {
+		for _, entry := range o.Replacements {
+			var replacement types.ReplacementField
+			s.decode(entry, &replacement.Replacement)
+			k.Replacements = append(k.Replacements, replacement)
+		}
+	}
+	for _, transformer := range o.Transformers {
+		k.Transformers = append(k.Transformers, s.write(dir, encode(transformer)))
+	}
+}
+
+func (s *stage) resources(objects []*model.Object) string {
+	var documents []string
+	for _, object := range objects {
+		s.declared[model.Ref{Kind: object.Kind, Name: object.Name}] = true
+		mark := s.mark(trace.Layer{Body: object.Body, Editor: object.Editor})
+		documents = append(documents, encode(compose.With(object.Body, compose.Text("", ""), mark)))
+	}
+	return strings.Join(documents, "\n---\n")
+}
+
+func (s *stage) patches(patches []overlay.Patch) []types.Patch {
+	var staged []types.Patch
+	for _, patch := range patches {
+		var entry types.Patch
+		s.decode(patch.Target, &entry.Target)
+		s.decode(patch.Options, &entry.Options)
+		body := patch.Body
+		if body.Type == model.List {
+			mark := compose.Map(source.Span{}, compose.Text("op", "add"), compose.Text("path", "/"+s.mark(trace.Operations(body)...)), compose.Text("value", ""))
+			body = compose.List(body.Span, append(slices.Clip(body.Items), mark)...)
+		} else {
+			body = compose.With(body, compose.Text("", ""), s.mark(trace.Layer{Body: body, Editor: yamldoc.Editor(body)}))
+		}
+		// A patch with a target may match nothing, and one without must match.
+		if s.lenient && entry.Target == nil {
+			entry.Target = &types.Selector{}
+			entry.Target.Kind = regexp.QuoteMeta(string(body.Get("kind").Str()))
+			entry.Target.Name = regexp.QuoteMeta(string(body.Get("metadata", "name").Str()))
+		}
+		entry.Patch = encode(body)
+		staged = append(staged, entry)
+	}
+	return staged
+}
+
+// mark records layers and returns the key that stands for them.
+func (s *stage) mark(layers ...trace.Layer) string {
+	s.layers = append(s.layers, layers)
+	return markPrefix + strconv.Itoa(len(s.layers)-1)
+}
+
+func (s *stage) name() string {
+	s.count++
+	return "staged" + strconv.Itoa(s.count)
+}
+
+// write adds a file to a folder and returns its name.
+func (s *stage) write(dir, content string) string {
+	name := s.name()
+	s.err = cmp.Or(s.err, s.files.WriteFile(path.Join("/", dir, name), []byte(content)))
+	return name
+}

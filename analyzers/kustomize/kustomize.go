@@ -1,0 +1,79 @@
+// Package kustomize reads Kustomize overlays, offline, and maps each rendered
+// field to the base or patch that set it.
+package kustomize
+
+import (
+	"path"
+	"slices"
+
+	"github.com/rolllint/rolllint/analyzers/kustomize/internal/overlay"
+	"github.com/rolllint/rolllint/internal/analysis"
+	"github.com/rolllint/rolllint/internal/model"
+)
+
+// Analyzer provides the overlay builder, and judges the overlays that nothing
+// includes or applies.
+var Analyzer = analysis.Analyzer{
+	Provide: func(pass *analysis.Pass) { pass.Overlays = &builder{pass: pass} },
+	Run:     run,
+}
+
+func run(pass *analysis.Pass) {
+	var dirs, unapplied []string
+	for _, name := range pass.Files {
+		if dir := path.Dir(name); overlay.IsFile(name) && overlay.Find(pass, dir) == name {
+			dirs = append(dirs, dir)
+			if !pass.Claimed(name) && !inChartTemplates(pass, dir) {
+				unapplied = append(unapplied, dir)
+			}
+		}
+	}
+	loader := overlay.NewLoader(pass)
+	overlays := map[string]*overlay.Overlay{}
+	included := map[string]bool{}
+	for _, dir := range unapplied {
+		if o := loader.Load(dir); o != nil {
+			overlays[dir] = o
+			markIncluded(o, included)
+		}
+	}
+	tops := slices.DeleteFunc(unapplied, func(dir string) bool {
+		return overlays[dir] == nil || overlays[dir].IsComponent() || included[dir]
+	})
+	pass.Each(tops, func(dir string) { pass.Emit(unitOf(pass, overlays[dir])) })
+	claimFragments(pass, dirs)
+}
+
+func markIncluded(o *overlay.Overlay, included map[string]bool) {
+	for _, inner := range o.Includes() {
+		if !included[inner.Dir] {
+			included[inner.Dir] = true
+			markIncluded(inner, included)
+		}
+	}
+}
+
+// inChartTemplates reports whether a folder is a chart's templates, where a
+// kustomization is output and not input.
+func inChartTemplates(pass *analysis.Pass, dir string) bool {
+	for ; dir != "."; dir = path.Dir(dir) {
+		if path.Base(dir) == "templates" && pass.Repo.IsFile(path.Join(path.Dir(dir), "Chart.yaml")) {
+			return true
+		}
+	}
+	return false
+}
+
+func unitOf(pass *analysis.Pass, o *overlay.Overlay) *model.Unit {
+	built := renderOverlay(pass, o)
+	unit := &model.Unit{Path: o.Dir, Partial: !built.complete}
+	if len(built.objects) > 0 {
+		unit.Apply(unit.Add(&model.Step{
+			Title:    "overlay " + pass.Repo.Name(o.Dir),
+			Span:     o.Spec.Span,
+			Deployer: model.Deployer{Tool: model.ToolKustomize, Guessed: true},
+			Action:   model.ActionApply,
+		}), built.copies()...)
+	}
+	return unit
+}
