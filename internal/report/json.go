@@ -74,7 +74,9 @@ type jsonSummary struct {
 }
 
 func renderJSON(out *bytes.Buffer, r *Report) error {
-	total := func(severity finding.Severity) int { return countOf(r.Findings, severity) + countOf(r.Hidden, severity) }
+	total := func(severity finding.Severity) int {
+		return countOf(r.Findings, severity) + countOf(r.Hidden, severity)
+	}
 	document := jsonReport{
 		Version:  1,
 		Findings: each(r.Findings, newJSONFinding),
