@@ -1,0 +1,25 @@
+version: 2
+project_name: rolllint
+
+builds:
+  - main: ./cmd/rolllint
+    env: [CGO_ENABLED=0]
+    goos: [linux, darwin, windows]
+    goarch: [amd64, arm64]
+    flags: [-trimpath]
+    ldflags: ["-s -w -X github.com/rolllint/rolllint/internal/cli.version={{ .Version }}"]
+    mod_timestamp: "{{ .CommitTimestamp }}"
+
+archives:
+  - name_template: "{{ .ProjectName }}_{{ .Version }}_{{ .Os }}_{{ .Arch }}"
+    formats: [tar.gz]
+    format_overrides:
+      - goos: windows
+        formats: [zip]
+    files: [LICENSE, README.md, docs/**/*, docs/*]
+
+checksum:
+  name_template: checksums.txt
+
+changelog:
+  sort: asc

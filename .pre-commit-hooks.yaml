@@ -1,0 +1,24 @@
+# The file names only select findings. rolllint reads all that is deployed with
+# them, so the result does not depend on how pre-commit batches the names.
+- id: rolllint
+  name: rolllint
+  description: Find the Kubernetes rollouts that will fail. pre-commit builds rolllint, which takes minutes the first time.
+  entry: rolllint
+  language: golang
+  minimum_pre_commit_version: 3.0.0
+  require_serial: true
+  types: [text]
+  files: &files >-
+    (?x)
+    \.(tf|tofu|tfvars|hcl|ya?ml|json|tpl|tftpl|tmpl|sh|bash|mk|py|go)$
+    | (^|/)(GNUmakefile|[Mm]akefile|Kustomization|[^/]*([Dd]ocker|[Cc]ontainer)file[^/]*)$
+    | /[^/.]+$
+
+- id: rolllint-system
+  name: rolllint
+  description: Find the Kubernetes rollouts that will fail, with the rolllint that is on the PATH.
+  entry: rolllint
+  language: system
+  require_serial: true
+  types: [text]
+  files: *files

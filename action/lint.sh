@@ -1,0 +1,71 @@
+#!/usr/bin/env bash
+# Runs rolllint once for the annotations, the job summary, the outputs and the
+# SARIF file, and exits with its status. action.yml passes the inputs as INPUT_*.
+set -euo pipefail
+
+fail() {
+  echo "::error title=rolllint::$1"
+  exit 2
+}
+
+# Prints each line of a list without the space around it, and no empty line.
+items() {
+  sed -e 's/^[[:space:]]*//' -e 's/[[:space:]]*$//' -e '/^$/d' <<<"$1"
+}
+
+# Prints the base's commit. A default checkout holds only one commit, so the base
+# may have to be fetched. A push that makes a branch has a base of zeros.
+base_commit() {
+  local base=${INPUT_BASE-}
+  [[ $base == *[!0]* && $base != -* && $base != *:* ]] || return 1
+  git rev-parse --verify --quiet "$base^{commit}" && return
+  GIT_TERMINAL_PROMPT=0 git fetch --quiet --no-tags --depth=1 origin "$base" && git rev-parse --verify --quiet FETCH_HEAD
+}
+
+changed_only=${INPUT_CHANGED_ONLY:-false}
+[[ $changed_only == true || $changed_only == false ]] || fail "changed-only must be true or false"
+
+reports=$(mktemp -d "$RUNNER_TEMP/rolllint.XXXXXX")
+trap 'rm -rf "$reports"' EXIT
+args=(--format=github "--report=markdown=$reports/summary.md" "--report=json=$reports/report.json" "--fail-on=${INPUT_FAIL_ON:-warning}")
+[[ -z ${INPUT_MIN_SEVERITY-} ]] || args+=("--min-severity=$INPUT_MIN_SEVERITY")
+[[ -z ${INPUT_CONFIG-} ]] || args+=("--config=$INPUT_CONFIG")
+[[ -z ${INPUT_BASELINE-} ]] || args+=("--baseline=$INPUT_BASELINE")
+if [[ -n ${INPUT_SARIF_FILE-} ]]; then
+  mkdir -p -- "$(dirname -- "$INPUT_SARIF_FILE")"
+  args+=("--report=sarif=$INPUT_SARIF_FILE")
+fi
+
+if base=$(base_commit 2>/dev/null); then
+  if [[ $changed_only == true ]]; then
+    args+=("--changed-since=$base")
+  else
+    args+=("--changed-first=$base")
+  fi
+elif [[ $changed_only == true ]]; then
+  echo "The base commit is not at hand, so all files count as changed. A checkout with fetch-depth: 0 has it."
+fi
+
+while IFS= read -r arg; do
+  args+=("$arg")
+done < <(items "${INPUT_ARGS-}")
+
+args+=(--)
+while IFS= read -r path; do
+  if [[ -e $path ]]; then
+    args+=("$path")
+  else
+    # It may be several paths on one line.
+    read -ra words <<<"$path"
+    args+=("${words[@]}")
+  fi
+done < <(items "${INPUT_PATHS-}")
+
+status=0
+"$INPUT_BINARY" "${args[@]}" </dev/null || status=$?
+((status <= 1)) || fail "rolllint could not run: the reason is in this step's log"
+
+cat "$reports/summary.md" >>"$GITHUB_STEP_SUMMARY"
+# Only the summary has these keys with a number, and no JSON string spans lines.
+sed -nE 's/^ *"(errors|warnings|notes)": ([0-9]+),?$/\1=\2/p' "$reports/report.json" >>"$GITHUB_OUTPUT"
+exit "$status"
