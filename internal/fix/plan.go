@@ -17,7 +17,7 @@ const maxPasses = 100
 
 // Planner chooses fixes.
 type Planner struct {
-	// Lint lints again, with the given content in place of the files at those paths.
+	// Lint lints again, with the given content in place of the files of those names.
 	Lint func(overlay map[string][]byte) ([]finding.Finding, error)
 	// Wanted picks the findings to fix.
 	Wanted func(finding.Finding) bool
@@ -27,7 +27,7 @@ type Planner struct {
 
 // Plan is the outcome of fixing, not yet written.
 type Plan struct {
-	// Changes are ordered by path.
+	// Changes are ordered by name.
 	Changes []Change
 	// Fixed counts the fixes that were applied.
 	Fixed int
@@ -63,7 +63,7 @@ func (p Planner) Plan(findings []finding.Finding) (*Plan, error) {
 		edited := apply(batch)
 		next := maps.Clone(overlay)
 		for file, content := range edited {
-			next[file.Path] = content
+			next[file.Name] = content
 		}
 		after, err := p.Lint(next)
 		if err != nil {
@@ -72,7 +72,7 @@ func (p Planner) Plan(findings []finding.Finding) (*Plan, error) {
 		switch fault := judge(batch, plan.Remaining, after); {
 		case fault == "":
 			for file := range edited {
-				originals[file.Path] = cmp.Or(originals[file.Path], file)
+				originals[file.Name] = cmp.Or(originals[file.Name], file)
 			}
 			overlay, plan.Remaining = next, after
 			plan.Fixed += len(batch)
@@ -86,8 +86,8 @@ func (p Planner) Plan(findings []finding.Finding) (*Plan, error) {
 		}
 		batch = p.choose(plan.Remaining, refused)
 	}
-	for _, path := range slices.Sorted(maps.Keys(overlay)) {
-		plan.Changes = append(plan.Changes, Change{originals[path], overlay[path]})
+	for _, name := range slices.Sorted(maps.Keys(overlay)) {
+		plan.Changes = append(plan.Changes, Change{originals[name], overlay[name]})
 	}
 	return plan, nil
 }
@@ -146,7 +146,7 @@ func apply(batch []candidate) map[*source.File][]byte {
 // judge says what is wrong with the outcome of a batch, or "" if nothing is.
 // Fingerprints are of no use here, as a fix changes the text that they rest on.
 func judge(batch []candidate, before, after []finding.Finding) string {
-	type kind struct{ rule, path string }
+	type kind struct{ rule, file string }
 	type likeness struct {
 		kind
 		object, message string
@@ -154,7 +154,7 @@ func judge(batch []candidate, before, after []finding.Finding) string {
 	likenessOf := func(f finding.Finding) likeness {
 		like := likeness{kind{rule: f.Rule}, f.Object, f.Message}
 		if !f.Span.IsZero() {
-			like.path = f.Span.File.Path
+			like.file = f.Span.File.Name
 		}
 		return like
 	}

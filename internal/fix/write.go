@@ -14,27 +14,28 @@ import (
 // ErrChanged refuses a fix that would undo somebody's edit.
 var ErrChanged = errors.New("the file changed after it was read, so nothing was fixed: run again")
 
-// Write saves the changes in the repository at root. It prepares every file
-// before it replaces any, as one fix may span several.
-func Write(root string, changes []Change) error {
-	repo, err := source.NewRepo(root, root)
+// Write saves the changes to files that are named relative to workDir. It
+// prepares every file before it replaces any, as one fix may span several.
+func Write(workDir string, changes []Change) error {
+	workDir, err := source.RealPath(workDir)
 	if err != nil {
 		return err
 	}
+	pathOf := func(change Change) string { return filepath.Join(workDir, filepath.FromSlash(change.File.Name)) }
 	staged := make([]string, len(changes))
 	for i, change := range changes {
-		if staged[i], err = stage(repo.Abs(change.File.Path), change.Content); err != nil {
+		if staged[i], err = stage(pathOf(change), change.Content); err != nil {
 			return fmt.Errorf("%s: %w", change.File.Name, err)
 		}
 		defer os.Remove(staged[i])
 	}
 	for _, change := range changes {
-		if current, err := repo.Bytes(change.File.Path); err != nil || !bytes.Equal(current, change.File.Encode(nil)) {
+		if current, err := source.ReadNamed(pathOf(change)); err != nil || !bytes.Equal(current.Encode(nil), change.File.Encode(nil)) {
 			return fmt.Errorf("%s: %w", change.File.Name, ErrChanged)
 		}
 	}
 	for i, change := range changes {
-		if err := os.Rename(staged[i], repo.Abs(change.File.Path)); err != nil {
+		if err := os.Rename(staged[i], pathOf(change)); err != nil {
 			return fmt.Errorf("%s: %w", change.File.Name, err)
 		}
 	}

@@ -47,8 +47,16 @@ func NewRepo(root, workDir string) (*Repo, error) {
 }
 
 // Overlay gives files new content that is not on disk, as a fix does before it
-// is written. The keys are resolved paths. Call it before anything is read.
+// is written. The keys are as in File.Name. Call it before anything is read.
 func (r *Repo) Overlay(contents map[string][]byte) { r.overlay = contents }
+
+func (r *Repo) overlaid(name string) ([]byte, bool) {
+	if len(r.overlay) == 0 {
+		return nil, false
+	}
+	content, found := r.overlay[r.Name(name)]
+	return content, found
+}
 
 // RealPath returns the absolute path with no links in it.
 func RealPath(name string) (string, error) {
@@ -143,7 +151,7 @@ func (r *Repo) Bytes(name string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	if content, found := r.overlay[name]; found {
+	if content, found := r.overlaid(name); found {
 		return content, nil
 	}
 	// Opening a pipe would block, so look first.
