@@ -1,0 +1,87 @@
+// Package gitlab follows the jobs of GitLab CI.
+package gitlab
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/rolllint/rolllint/analyzers/internal/ci"
+	"github.com/rolllint/rolllint/internal/analysis"
+	"github.com/rolllint/rolllint/internal/model"
+)
+
+// Analyzer makes a unit of each .gitlab-ci.yml, with what it includes.
+var Analyzer = analysis.Analyzer{Run: run}
+
+func run(pass *analysis.Pass) {
+	var roots, others []string
+	for _, name := range pass.Files {
+		switch {
+		case name == ".gitlab-ci.yml":
+			roots = append(roots, name)
+		case strings.HasSuffix(name, ".gitlab-ci.yml") || strings.HasSuffix(name, ".gitlab-ci.yaml"):
+			others = append(others, name)
+		}
+	}
+	pass.Each(roots, func(name string) { emit(pass, name) })
+	pass.Each(slices.DeleteFunc(others, pass.Claimed), func(name string) { emit(pass, name) })
+}
+
+// pipeline is one configuration, with its includes merged.
+type pipeline struct {
+	ci.Pipeline
+	pass   *analysis.Pass
+	root   string
+	config *model.Value
+	// jobs are resolved: each holds what it extends, and the defaults.
+	jobs  map[string]*model.Value
+	names []string
+	// templates remembers what extended returned.
+	templates map[*model.Value]*model.Value
+	// guarded marks the jobs that are, or follow, one that is not interruptible.
+	guarded map[string]bool
+}
+
+func emit(pass *analysis.Pass, name string) {
+	p := &pipeline{pass: pass, root: ".", jobs: map[string]*model.Value{}, guarded: map[string]bool{}, templates: map[*model.Value]*model.Value{}}
+	if path.Base(name) == ".gitlab-ci.yml" {
+		p.root = path.Dir(name)
+	}
+	p.Unit = &model.Unit{Path: name}
+	p.config = p.read(name, map[string]bool{})
+	keywords := []string{"default", "include", "stages", "variables", "workflow", "image", "services", "cache", "before_script", "after_script"}
+	for _, field := range p.config.Fields() {
+		if field.Type == model.Map && !strings.HasPrefix(field.Key, ".") && !slices.Contains(keywords, field.Key) {
+			p.names, p.jobs[field.Key] = append(p.names, field.Key), p.withDefaults(p.extended(field, 0))
+		}
+	}
+	ci.InOrder(p.names, p.needs, p.job)
+	pass.Emit(p.Unit)
+}
+
+// needs returns the jobs that end before a job starts: those that it names, or
+// else all of the earlier stages.
+func (p *pipeline) needs(name string) []string {
+	var names []string
+	if needs := p.jobs[name].Get("needs"); needs != nil {
+		for _, need := range p.flatten(needs) {
+			if job := need.Field("job"); job != nil {
+				need = job
+			}
+			names = append(names, string(need.Text))
+		}
+		return names
+	}
+	stage := p.stage(name)
+	return slices.DeleteFunc(slices.Clone(p.names), func(other string) bool { return p.stage(other) >= stage })
+}
+
+func (p *pipeline) stage(name string) int {
+	stages := ci.Strings(p.config.Get("stages"))
+	if stages == nil {
+		stages = []string{"build", "test", "deploy"}
+	}
+	stage := p.jobs[name].Get("stage").AsString().Default("test").Value
+	return slices.Index(slices.Concat([]string{".pre"}, stages, []string{".post"}), stage)
+}

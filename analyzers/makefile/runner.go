@@ -1,0 +1,168 @@
+package makefile
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/rolllint/rolllint/analyzers/internal/ci"
+	"github.com/rolllint/rolllint/analyzers/makefile/internal/gnumake"
+	"github.com/rolllint/rolllint/internal/analysis"
+	"github.com/rolllint/rolllint/internal/model"
+	"github.com/rolllint/rolllint/internal/source"
+)
+
+// maxDepth is how many scripts and makefiles may lead to a makefile.
+const maxDepth = 8
+
+type runner struct{ pass *analysis.Pass }
+
+func (r runner) Run(name string, targets []string, overrides map[string]model.Text, shell analysis.Shell) (analysis.Outcome, bool) {
+	outcome := analysis.Outcome{Last: shell.After}
+	if shell.Depth > maxDepth {
+		return outcome, false
+	}
+	makefile, ok := load(r.pass, name, overrides, shell)
+	if !ok {
+		return outcome, false
+	}
+	if len(targets) == 0 {
+		targets = []string{makefile.DefaultGoal()}
+	}
+	outcome.Last = build(r.pass, name, makefile, targets, shell)
+	return outcome, !slices.ContainsFunc(targets, func(target string) bool { return makefile.Find(target) == nil })
+}
+
+func load(pass *analysis.Pass, name string, overrides map[string]model.Text, shell analysis.Shell) (*gnumake.Makefile, bool) {
+	read := func(name string) (*source.File, bool) {
+		file, err := pass.Repo.Read(name)
+		if err == nil {
+			pass.Count(file)
+		}
+		return file, err == nil
+	}
+	file, ok := read(name)
+	if !ok {
+		return nil, false
+	}
+	spelled, below := strings.CutPrefix(name, shell.Dir+"/")
+	if !below && shell.Dir != "." {
+		spelled = string(ci.Absolute(name))
+	}
+	return gnumake.Load(file, spelled, gnumake.Host{
+		Dir: shell.Dir, Root: ci.Root, Env: shell.Env, Overrides: overrides,
+		Glob: func(pattern string) []string { return ci.Glob(pass.Repo, shell.Dir, pattern) },
+		Include: func(included string) (*source.File, bool) {
+			pass.Claim(path.Join(shell.Dir, included))
+			return read(path.Join(shell.Dir, included))
+		},
+	}), true
+}
+
+// builder is one run of make: without -j, so one recipe after another.
+type builder struct {
+	pass     *analysis.Pass
+	name     string
+	makefile *gnumake.Makefile
+	made     map[string]bool
+	last     []*model.Step
+}
+
+func build(pass *analysis.Pass, name string, makefile *gnumake.Makefile, goals []string, shell analysis.Shell) []*model.Step {
+	b := &builder{pass: pass, name: name, makefile: makefile, made: map[string]bool{}, last: shell.After}
+	shell.Depth++
+	shell.Escape = func(text string) string { return strings.ReplaceAll(text, "$", "$$") }
+	for _, goal := range goals {
+		b.target(goal, nil, shell)
+	}
+	if makefile.Exhausted() {
+		shell.Unit.Partial = true
+		pass.Skip(name, "its variables expand past the limit, so some recipes were not followed")
+	}
+	return b.last
+}
+
+// maxTargets stops patterns that need ever longer names.
+const maxTargets = 2000
+
+func (b *builder) target(target string, parent *gnumake.Scope, shell analysis.Shell) {
+	if b.made[target] || len(b.made) >= maxTargets || b.pass.Context.Err() != nil {
+		return
+	}
+	b.made[target] = true
+	rule := b.makefile.Find(target)
+	if rule == nil || b.calling(rule, shell) {
+		return
+	}
+	b.pass.Claim(claim(b.name, rule.Target))
+	scope := b.makefile.Enter(rule, target, parent)
+	ci.Through(&shell, "make "+target, rule.Span)
+	for _, prerequisite := range rule.Prerequisites {
+		b.target(prerequisite, scope, shell)
+	}
+	commands := expand(rule.Recipe, scope)
+	if len(commands) == 0 {
+		return
+	}
+	shell.Env = scope.Environment()
+	if b.makefile.OneShell() {
+		commands = []command{oneShell(commands)}
+	}
+	for _, command := range commands {
+		b.run(command, shell)
+	}
+}
+
+// calling reports whether the rule is already on the way here, as when a target
+// calls make for itself.
+func (*builder) calling(rule *gnumake.Rule, shell analysis.Shell) bool {
+	return slices.ContainsFunc(shell.Template.Via, func(call model.Reference) bool {
+		return call.Span == rule.Span && call.Name == model.Text("make "+rule.Target)
+	})
+}
+
+func (b *builder) run(command command, shell analysis.Shell) {
+	manner := &shell.Template.Manner
+	manner.Conditional = manner.Conditional || command.conditional
+	manner.Tolerated = command.tolerated.Or(manner.Tolerated)
+	shell.After = b.last
+	from := len(shell.Unit.Steps)
+	b.last = b.pass.Scripts.Run(command.script, shell).Last
+	if command.tolerated.Text() == "-" {
+		ci.Tolerate(shell.Unit.Steps[from:], command.tolerated, []source.Edit{{Span: command.tolerated}})
+	}
+}
+
+// command is an expanded line of a recipe, without its prefixes.
+type command struct {
+	script      source.Excerpt
+	tolerated   source.Span
+	conditional bool
+}
+
+// expand expands a whole recipe before any of it runs, as make does.
+func expand(recipe []gnumake.Line, scope *gnumake.Scope) []command {
+	var commands []command
+	for _, line := range recipe {
+		for script := range gnumake.LogicalLines(line.Derive(scope.Expand(line.Text))) {
+			start := len(script.Text) - len(strings.TrimLeft(script.Text, "@+- \t"))
+			next := command{script: script.Slice(start, len(script.Text)), conditional: line.Conditional}
+			if dash := strings.IndexByte(script.Text[:start], '-'); dash >= 0 {
+				next.tolerated = script.Locate(dash, dash+1)
+			}
+			if next.script.Text != "" {
+				commands = append(commands, next)
+			}
+		}
+	}
+	return commands
+}
+
+// oneShell joins a recipe. Only the prefixes of its first line count.
+func oneShell(commands []command) command {
+	var lines []source.Excerpt
+	for _, command := range commands {
+		lines = append(lines, command.script)
+	}
+	return command{script: ci.Lines(lines), tolerated: commands[0].tolerated}
+}
