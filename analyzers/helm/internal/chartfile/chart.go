@@ -1,0 +1,186 @@
+// Package chartfile collects the files of a chart and its subcharts through the
+// repository, so that nothing outside it is read.
+package chartfile
+
+import (
+	"cmp"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/rolllint/rolllint/analyzers/helm/internal/values"
+	"github.com/rolllint/rolllint/analyzers/internal/compose"
+	"github.com/rolllint/rolllint/internal/model"
+	"github.com/rolllint/rolllint/internal/source"
+	"github.com/rolllint/rolllint/internal/yamldoc"
+)
+
+// Manifest is the file that makes a folder a chart.
+const Manifest = "Chart.yaml"
+
+// Chart is a chart with all that it holds.
+type Chart struct {
+	// Path is its folder or archive in the repository.
+	Path    string
+	Name    string
+	Library bool
+	// Span is its name in Chart.yaml, and zero for an archive.
+	Span source.Span
+	// Files are named from the chart's root. Archives have been unpacked.
+	Files []File
+	// Defaults are its own values over those of its subcharts.
+	Defaults *model.Value
+	// Missing are the dependencies that are not vendored.
+	Missing []Dependency
+}
+
+// File is a file of a chart.
+type File struct {
+	Name string
+	Data []byte
+	// Source is nil for a file that is no text, or that came out of an archive.
+	Source *source.File
+	// Packed is where the archive that it came out of is named.
+	Packed source.Span
+}
+
+// Dependency is an entry under "dependencies".
+type Dependency struct {
+	Name, Repository, Version string
+	// Scope is the path of its values, whose last key is its alias or its name.
+	Scope []string
+	// Conditions are the paths of the values that turn it on. The first that is set decides.
+	Conditions [][]string
+	Span       source.Span
+}
+
+// Enabled reports whether the dependency is installed with the given values.
+func (d Dependency) Enabled(merged *model.Value) model.Truth {
+	for _, condition := range d.Conditions {
+		if enabled := merged.Get(condition...).AsBool(); enabled.Known() {
+			return model.TruthOf(enabled.Value)
+		} else if enabled.State == model.Unknown {
+			return model.Maybe
+		}
+	}
+	return model.Yes
+}
+
+// Key returns the alias of the dependency, or else its name.
+func (d Dependency) Key() string { return d.Scope[len(d.Scope)-1] }
+
+// under returns the dependency as the parent of its chart sees it.
+func (d Dependency) under(key string) Dependency {
+	d.Scope, d.Conditions = append([]string{key}, d.Scope...), slices.Clone(d.Conditions)
+	for i, condition := range d.Conditions {
+		d.Conditions[i] = append([]string{key}, condition...)
+	}
+	return d
+}
+
+func dependenciesIn(document *model.Value) []Dependency {
+	var dependencies []Dependency
+	for _, entry := range document.Get("dependencies").Elements() {
+		text := func(key string) string { return string(entry.Get(key).Str()) }
+		dependency := Dependency{
+			Name: text("name"), Repository: text("repository"), Version: text("version"),
+			Scope: []string{cmp.Or(text("alias"), text("name"))}, Span: entry.Nearest("name"),
+		}
+		for condition := range strings.FieldsFuncSeq(text("condition"), func(r rune) bool { return r == ',' || r == ' ' }) {
+			dependency.Conditions = append(dependency.Conditions, strings.Split(condition, "."))
+		}
+		for _, tag := range entry.Get("tags").Elements() {
+			dependency.Conditions = append(dependency.Conditions, []string{"tags", string(tag.Text)})
+		}
+		dependencies = append(dependencies, dependency)
+	}
+	return dependencies
+}
+
+// assemble reads a chart's own files, and replaces what is under charts/ by the
+// files of the subcharts. dir is empty within an archive.
+func (l *loader) assemble(dir string, files []File) (*Chart, error) {
+	chart := &Chart{Path: dir}
+	vendored := map[string][]File{}
+	var metadata *model.Value
+	var dependencies []Dependency
+	for _, file := range files {
+		if rest, found := strings.CutPrefix(file.Name, "charts/"); found {
+			var folder string
+			folder, file.Name, _ = strings.Cut(rest, "/")
+			vendored[folder] = append(vendored[folder], file)
+			continue
+		}
+		chart.Files = append(chart.Files, file)
+		if file.Name != Manifest && file.Name != "requirements.yaml" && file.Name != "values.yaml" {
+			continue
+		}
+		document, err := l.parse(file)
+		if err != nil {
+			return nil, err
+		}
+		if file.Name == "values.yaml" {
+			chart.Defaults = document
+			continue
+		}
+		dependencies = append(dependencies, dependenciesIn(document)...)
+		if file.Name == Manifest {
+			metadata = document
+		}
+	}
+	chart.Name, chart.Span = string(metadata.Get("name").Str()), metadata.Nearest("name")
+	chart.Library = metadata.Get("type").Str() == "library"
+
+	subcharts, err := l.subcharts(dir, vendored, dependencies)
+	if err != nil {
+		return nil, err
+	}
+	chart.adopt(subcharts, dependencies)
+	return chart, nil
+}
+
+// adopt takes in the files, defaults and missing dependencies of the subcharts.
+func (c *Chart) adopt(subcharts []subchart, dependencies []Dependency) {
+	var inherited []*model.Value
+	for _, sub := range subcharts {
+		for _, file := range sub.Files {
+			file.Name = path.Join("charts", sub.folder, file.Name)
+			c.Files = append(c.Files, file)
+		}
+		var keys []string
+		for _, dependency := range dependencies {
+			if dependency.Name == sub.Name {
+				keys = append(keys, dependency.Key())
+			}
+		}
+		if keys == nil {
+			keys = []string{sub.Name}
+		}
+		for _, key := range keys {
+			inherited = append(inherited, compose.Field(key, sub.Defaults))
+			for _, missing := range sub.Missing {
+				c.Missing = append(c.Missing, missing.under(key))
+			}
+		}
+	}
+	c.Defaults = values.Merge(compose.Map(source.Span{}, inherited...), c.Defaults)
+	for _, dependency := range dependencies {
+		if !provides(subcharts, dependency) {
+			c.Missing = append(c.Missing, dependency)
+		}
+	}
+}
+
+// parse merges the documents of a file. Those of a packed file have no place.
+func (l *loader) parse(file File) (*model.Value, error) {
+	documents, err := file.Documents(l.pass)
+	if err != nil {
+		broken := yamldoc.AsError(err)
+		return nil, &Error{broken.Span.Or(file.Packed), broken.Cause}
+	}
+	var merged values.Given
+	for _, document := range documents {
+		merged.Add(document)
+	}
+	return merged.Tree, nil
+}

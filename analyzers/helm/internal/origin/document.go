@@ -1,0 +1,195 @@
+package origin
+
+import (
+	"slices"
+	"sort"
+	"strconv"
+	"strings"
+
+	"github.com/rolllint/rolllint/analyzers/helm/internal/render"
+	"github.com/rolllint/rolllint/internal/model"
+	"github.com/rolllint/rolllint/internal/source"
+)
+
+// document gives one object's values their places. A raw value is one whose
+// spans are offsets in the rendered text.
+type document struct {
+	*output
+	// guard is the unknown branch around the whole object. It makes the object
+	// doubtful, and not its fields.
+	guard int
+	// home is the file that writes the object's kind.
+	home *source.File
+	// gapped holds the raw values that an unknown branch might have added to.
+	gapped    map[*model.Value]bool
+	versioned []*model.Value
+	doubtful  bool
+}
+
+// placed is a value with its place, and the chart value that it is a copy of.
+type placed struct {
+	value *model.Value
+	from  *entry
+}
+
+func (d *document) place(raw *model.Value, path []string) placed {
+	value := &model.Value{Type: raw.Type, Key: raw.Key, Text: raw.Text, KeySpan: d.locate(raw.KeySpan), Open: d.gapped[raw]}
+	var from *entry
+	if len(raw.Items) == 0 {
+		from = d.leaf(raw, value, path)
+	} else {
+		from = d.collection(raw, value, path)
+	}
+	if from != nil && !from.value.Span.IsZero() {
+		value.Span, value.KeySpan = from.value.Span, from.value.KeySpan
+	}
+	if len(path) > 0 && d.pieceAt(raw.KeySpan.Or(raw.Span).Start).Guard != d.guard {
+		blur(value)
+	}
+	return placed{value, from}
+}
+
+func (d *document) leaf(raw, value *model.Value, path []string) *entry {
+	value.Span = d.locate(raw.Span)
+	first, last := d.overlapping(raw.Span)
+	var reads []int
+	unsure := value.Open
+	for _, piece := range d.pieces[first : last+1] {
+		reads = append(reads, piece.Reads...)
+		unsure = unsure || piece.Unsure || piece.Guard != d.guard
+	}
+	// An action that printed nothing may be why the field is null or cut short.
+	for i := last + 1; i < len(d.pieces) && d.starts[i] <= raw.Span.End+1; i++ {
+		unsure = unsure || d.pieces[i].Gap && d.pieces[i].Indent == render.Inline && d.starts[i] == raw.Span.End
+	}
+	from := d.match(raw, path, reads)
+	if unsure || from == nil && slices.ContainsFunc(reads, d.partlyUnknown) {
+		blur(value)
+		from = nil
+	}
+	if from == nil && d.holdsVersion(raw, reads, path) {
+		d.versioned = append(d.versioned, value)
+	}
+	if from != nil && from.value.Open {
+		value.Open = true
+	}
+	return from
+}
+
+// holdsVersion asks for the version to be in the text, since a helper may read
+// it for another line. A name may hold it in any form, such as a hash.
+func (d *document) holdsVersion(raw *model.Value, reads []int, path []string) bool {
+	return slices.ContainsFunc(reads, func(read int) bool {
+		version := d.Reads[read].Version
+		return version != "" && (slices.Equal(path, []string{"metadata", "name"}) || strings.Contains(spaced(string(raw.Text)), spaced(version)))
+	})
+}
+
+// spaced gives "v1.2.3+a" and "1-2-3_a" the same form, " 1 2 3 a ".
+func spaced(text string) string {
+	words := strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return strings.ContainsRune(".-_+: ", r) })
+	for i, word := range words {
+		words[i] = strings.TrimPrefix(word, "v")
+	}
+	return " " + strings.Join(words, " ") + " "
+}
+
+func (d *document) collection(raw, value *model.Value, path []string) *entry {
+	value.Items = make([]*model.Value, len(raw.Items))
+	var parent *entry
+	copied := true
+	for i, item := range raw.Items {
+		key := item.Key
+		if raw.Type == model.List {
+			key = strconv.Itoa(i)
+		}
+		child := d.place(item, append(slices.Clip(path), key))
+		value.Items[i] = child.value
+		start := d.pieceAt(item.KeySpan.Or(raw.Span).Start)
+		value.Open = value.Open || !start.Literal && slices.ContainsFunc(start.Reads, d.open)
+		switch {
+		case child.value.Type == model.Opaque && !start.Literal:
+		case child.from == nil || start.Literal || child.from.value.Key != item.Key || parent != nil && parent.value != child.from.parent.get():
+			copied = false
+		default:
+			parent = child.from.parent
+		}
+	}
+	value.Span = d.extent(raw, value.KeySpan.File)
+	if !copied || parent == nil || parent.value.Type != raw.Type {
+		return nil
+	}
+	value.Open = value.Open || parent.value.Open
+	return parent
+}
+
+// extent returns the range of a map or list in the file that holds its key, so
+// that what a helper adds is found where the helper is called.
+func (d *document) extent(raw *model.Value, file *source.File) source.Span {
+	if file == nil {
+		file = d.home
+	}
+	first, last := d.overlapping(raw.Span)
+	inFile := func(i int) source.Span {
+		if via := d.pieces[i].Via; via != (render.Place{}) && d.Locate(via).File == file {
+			return d.Locate(via)
+		}
+		return d.part(i, raw.Span)
+	}
+	start, end := inFile(first), inFile(last)
+	if key := d.locate(raw.KeySpan); start.File != file && !key.IsZero() {
+		return key
+	}
+	return start.Through(end)
+}
+
+// blur makes a value unknown. A string keeps an identity, so that a name which a
+// helper gives twice is still equal to itself.
+func blur(value *model.Value) {
+	switch {
+	case !value.Text.Known():
+		return
+	case value.Type == model.String:
+		value.Text = model.Hole(string(value.Text))
+	default:
+		value.Text = model.Hole("")
+	}
+	value.Type, value.Items, value.Open = model.Opaque, nil, false
+}
+
+// findGaps marks what each unknown branch might have added to: the maps and
+// lists that are open before it and indented as far as its lines.
+func (d *document) findGaps(root *model.Value, limit int) {
+	d.gapped = map[*model.Value]bool{}
+	for i := sort.SearchInts(d.starts, root.Span.Start); i < len(d.pieces) && d.starts[i] <= limit; i++ {
+		gap, at := d.pieces[i], d.starts[i]
+		if !gap.Gap || gap.Guard != d.guard {
+			continue
+		}
+		for raw := root; raw != nil; raw = itemBefore(raw, at) {
+			switch {
+			case raw.Type == model.Null || len(raw.Items) == 0 && gap.Indent == render.Inline:
+				d.gapped[raw] = d.gapped[raw] || at <= raw.Span.End || raw.Type == model.Null && (gap.Indent == render.Inline || gap.Indent >= column(raw.KeySpan))
+			case len(raw.Items) > 0 && gap.Indent != render.Inline && column(raw.Span) >= gap.Indent:
+				d.gapped[raw] = true
+			}
+		}
+	}
+}
+
+func column(span source.Span) int {
+	if span.IsZero() {
+		return 0
+	}
+	return span.Start - strings.LastIndexByte(span.File.Text[:span.Start], '\n') - 1
+}
+
+// itemBefore returns the last field or element that starts before offset.
+func itemBefore(raw *model.Value, offset int) *model.Value {
+	for _, item := range slices.Backward(raw.Items) {
+		if item.KeySpan.Or(item.Span).Start < offset {
+			return item
+		}
+	}
+	return nil
+}

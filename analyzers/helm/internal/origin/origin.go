@@ -1,0 +1,199 @@
+// Package origin reads rendered templates into objects whose every value points
+// at the template text that wrote it, or at the chart value that it was copied from.
+package origin
+
+import (
+	"sort"
+	"strings"
+
+	"github.com/rolllint/rolllint/analyzers/helm/internal/chartfile"
+	"github.com/rolllint/rolllint/analyzers/helm/internal/render"
+	"github.com/rolllint/rolllint/analyzers/helm/internal/values"
+	"github.com/rolllint/rolllint/internal/model"
+	"github.com/rolllint/rolllint/internal/source"
+	"github.com/rolllint/rolllint/internal/yamldoc"
+)
+
+// Reader reads the outputs of one rendering.
+type Reader struct {
+	Files []chartfile.File
+	Reads []render.Read
+	// Values are the chart's defaults under what was passed to it.
+	Values *model.Value
+	// Fallback is the place of what has no other.
+	Fallback source.Span
+
+	sources map[int]*readValue
+}
+
+// Locate returns the range of a place in the repository.
+func (r *Reader) Locate(place render.Place) source.Span {
+	if place.File == render.NoFile {
+		return r.Fallback
+	}
+	file := r.Files[place.File]
+	if file.Source == nil {
+		return file.Packed.Or(r.Fallback)
+	}
+	return file.Source.Span(place.Start, place.End)
+}
+
+// output is the text of one template.
+type output struct {
+	*Reader
+	pieces []render.Piece
+	// starts holds the offset of each piece in text.
+	starts []int
+	text   *source.File
+}
+
+// Objects returns the objects of one template. An error, which is a
+// *yamldoc.Error, is the first document that is not YAML.
+func (r *Reader) Objects(rendered render.Output) ([]*model.Object, error) {
+	o := output{Reader: r, pieces: rendered.Pieces, starts: make([]int, len(rendered.Pieces))}
+	var text strings.Builder
+	for i, piece := range o.pieces {
+		o.starts[i] = text.Len()
+		text.WriteString(piece.Text)
+	}
+	o.text = &source.File{Text: text.String()}
+
+	var objects []*model.Object
+	var first error
+	for _, part := range split(o.text) {
+		documents, err := yamldoc.Parse(part.Excerpt())
+		if err != nil && first == nil {
+			broken := yamldoc.AsError(err)
+			first = &yamldoc.Error{Span: o.locate(broken.Span).Or(r.Fallback), Cause: withoutQuote(broken.Cause)}
+		}
+		for _, document := range documents {
+			objects = append(objects, o.objects(document, part.End)...)
+		}
+	}
+	for _, object := range objects {
+		object.Doubtful = object.Doubtful || rendered.Doubtful
+	}
+	return objects, first
+}
+
+// split cuts as Helm does, which takes "---apiVersion: v1" for two lines.
+func split(text *source.File) []source.Span {
+	var parts []source.Span
+	start, offset := 0, 0
+	for line := range strings.Lines(text.Text) {
+		if strings.HasPrefix(line, "---") || start == offset && strings.HasPrefix(strings.TrimSpace(line), "---") {
+			parts = append(parts, text.Span(start, offset))
+			start = offset + strings.Index(line, "---") + len("---")
+		}
+		offset += len(line)
+	}
+	return append(parts, text.Span(start, offset))
+}
+
+// withoutQuote drops the name of an unknown anchor, which may be a password that starts with "*".
+func withoutQuote(cause string) string {
+	if strings.HasPrefix(cause, "unknown anchor") {
+		return "unknown anchor"
+	}
+	return cause
+}
+
+// objects reads a document, whose text ends at limit at the latest.
+func (o *output) objects(raw *model.Value, limit int) []*model.Object {
+	identity := model.NewObject(raw, source.Span{})
+	if identity == nil {
+		return nil
+	}
+	if items := raw.Get("items"); strings.HasSuffix(identity.Kind, "List") && items != nil {
+		var objects []*model.Object
+		for _, item := range items.Elements() {
+			objects = append(objects, o.objects(item, item.Span.End)...)
+		}
+		return objects
+	}
+	kind := o.pieceAt(raw.Field("kind").KeySpan.Start)
+	d := &document{output: o, guard: kind.Guard, home: o.Locate(kind.Place).File}
+	d.findGaps(raw, limit)
+	placed := d.place(raw, nil).value
+
+	// An unknown value may pick the API version, and the object is still worth judging.
+	for i, field := range placed.Items {
+		if field.Type == model.Opaque && (field.Key == "kind" || field.Key == "apiVersion") {
+			placed.Items[i] = raw.Items[i].Named(field.Key)
+			placed.Items[i].Span, placed.Items[i].KeySpan = field.Span, field.KeySpan
+			d.doubtful = d.doubtful || field.Key == "kind"
+		}
+	}
+	object := model.NewObject(placed, placed.Span)
+	object.Versioned, object.Doubtful = d.versioned, d.doubtful || kind.Guard != 0
+	if object.Kind == "Secret" {
+		d.conceal(raw.Get("data"))
+		d.conceal(raw.Get("stringData"))
+	}
+	return []*model.Object{object}
+}
+
+// conceal hides Secret data in the template, and every value that went into it.
+func (o *output) conceal(data *model.Value) {
+	if data == nil {
+		return
+	}
+	for _, field := range data.Items {
+		o.conceal(field)
+	}
+	if data.Type == model.Map {
+		return
+	}
+	first, last := o.overlapping(data.Span)
+	for i := first; i <= last; i++ {
+		if o.pieces[i].Literal && o.Files[o.pieces[i].Place.File].Source != nil {
+			o.part(i, data.Span).Conceal()
+		}
+		for _, read := range o.pieces[i].Reads {
+			if len(o.Reads[read].Path) > 0 {
+				values.Conceal(o.Values.Get(o.Reads[read].Path...))
+			}
+		}
+	}
+}
+
+func (o *output) indexAt(offset int) int {
+	i := max(sort.SearchInts(o.starts, offset+1)-1, 0)
+	for i > 0 && o.pieces[i].Text == "" {
+		i--
+	}
+	return i
+}
+
+func (o *output) pieceAt(offset int) *render.Piece { return &o.pieces[o.indexAt(offset)] }
+
+// overlapping returns the first and the last piece of a range of the text.
+func (o *output) overlapping(span source.Span) (first, last int) {
+	if span.Start == span.End {
+		span.Start--
+	}
+	return o.indexAt(span.Start), o.indexAt(span.End - 1)
+}
+
+// part returns where a piece's share of a range of the text is written.
+func (o *output) part(i int, span source.Span) source.Span {
+	piece := o.pieces[i]
+	if place := &piece.Place; piece.Literal {
+		place.Start, place.End = place.Start+max(span.Start-o.starts[i], 0), min(place.Start+span.End-o.starts[i], place.End)
+	}
+	return o.Locate(piece.Place)
+}
+
+// locate maps a short range of the text. One that mixes a template's text with
+// a helper's maps to the former.
+func (o *output) locate(span source.Span) source.Span {
+	if span.IsZero() || len(o.pieces) == 0 {
+		return source.Span{}
+	}
+	first, last := o.overlapping(span)
+	start, end := o.part(first, span), o.part(last, span)
+	if start.File == end.File && start.Start <= end.Start && !strings.Contains(start.Through(end).Text(), "define \"") {
+		return start.Through(end)
+	}
+	return start
+}

@@ -1,0 +1,183 @@
+package render
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"path"
+	"slices"
+	"strings"
+
+	"helm.sh/helm/v4/pkg/chart/common"
+	commonutil "helm.sh/helm/v4/pkg/chart/common/util"
+	"helm.sh/helm/v4/pkg/chart/loader/archive"
+	chart "helm.sh/helm/v4/pkg/chart/v2"
+	"helm.sh/helm/v4/pkg/chart/v2/loader"
+	chartutil "helm.sh/helm/v4/pkg/chart/v2/util"
+	"helm.sh/helm/v4/pkg/engine"
+)
+
+// kubeVersion is fixed, as Helm's default differs between a program and its tests.
+const kubeVersion = "v1.37.0"
+
+// renderChart is the child's work.
+func renderChart(request *Request) *Result {
+	loaded, indexes, err := load(request.Files)
+	if err != nil {
+		return broken(err.Error())
+	}
+	t := newTracer(request.Values)
+	doubtful := t.doubtfulCharts(loaded, nil, loaded.Name())
+	top, err := t.prepare(loaded, request)
+	if err != nil {
+		return broken(err.Error())
+	}
+	t.instrumentChart(loaded, indexes, map[*common.File]bool{})
+	t.run(loaded, top)
+
+	result := &t.result
+	result.Partial = result.Partial || len(doubtful) > 0
+	slices.SortFunc(result.Outputs, func(a, b Output) int { return cmp.Compare(a.Name, b.Name) })
+	for i := range result.Outputs {
+		output := &result.Outputs[i]
+		output.Doubtful = slices.ContainsFunc(doubtful, func(prefix string) bool { return strings.HasPrefix(output.Name, prefix) })
+	}
+	for _, crd := range loaded.CRDObjects() {
+		if len(crd.File.Data) > 0 {
+			result.CRDs = append(result.CRDs, indexes[&crd.File.Data[0]])
+		}
+	}
+	slices.Sort(result.CRDs)
+	result.CRDs = slices.Compact(result.CRDs)
+	return result
+}
+
+// fileIndexes finds a request's file by its first byte, since the loader renames
+// files but does not copy them.
+type fileIndexes map[*byte]int
+
+func load(files []File) (*chart.Chart, fileIndexes, error) {
+	buffered, indexes := make([]*archive.BufferedFile, len(files)), fileIndexes{}
+	for i, file := range files {
+		buffered[i] = &archive.BufferedFile{Name: file.Name, Data: file.Data}
+		if len(file.Data) > 0 {
+			indexes[&file.Data[0]] = i
+		}
+	}
+	loaded, err := loader.LoadFiles(buffered)
+	return loaded, indexes, err
+}
+
+// prepare drops the disabled subcharts and returns what templates see as ".".
+func (t *tracer) prepare(loaded *chart.Chart, request *Request) (common.Values, error) {
+	defaults, err := commonutil.CoalesceValues(loaded, nil)
+	if err != nil {
+		return nil, err
+	}
+	given := t.tokens.table(request.Values, defaults)
+	if err := chartutil.ProcessDependencies(loaded, given); err != nil {
+		return nil, err
+	}
+	version, err := common.ParseKubeVersion(kubeVersion)
+	if err != nil {
+		return nil, err
+	}
+	capabilities := common.DefaultCapabilities.Copy()
+	capabilities.KubeVersion = *version
+	release := common.ReleaseOptions{
+		Name: t.tokens.hide(request.Release), Namespace: t.tokens.hide(request.Namespace), Revision: 1, IsInstall: true,
+	}
+	// Validation is left out, as it follows the URLs in a schema.
+	top, err := commonutil.ToRenderValuesWithSchemaValidation(loaded, given, release, capabilities, true)
+	if err == nil {
+		t.values.register(top["Values"], nil)
+	}
+	return top, err
+}
+
+// doubtfulCharts returns the prefixes of the outputs of those subcharts that an
+// unknown value turns on or off.
+func (t *tracer) doubtfulCharts(parent *chart.Chart, scope []string, name string) []string {
+	var prefixes []string
+	for _, dependency := range parent.Metadata.Dependencies {
+		alias := cmp.Or(dependency.Alias, dependency.Name)
+		inner := path.Join(name, "charts", alias)
+		var switches [][]string
+		for condition := range strings.FieldsFuncSeq(dependency.Condition, func(r rune) bool { return r == ',' || r == ' ' }) {
+			switches = append(switches, slices.Concat(scope, strings.Split(condition, ".")))
+		}
+		for _, tag := range dependency.Tags {
+			switches = append(switches, []string{"tags", tag})
+		}
+		if slices.ContainsFunc(switches, t.values.given.unsure) {
+			prefixes = append(prefixes, inner+"/")
+		}
+		for _, sub := range parent.Dependencies() {
+			if sub.Name() == dependency.Name {
+				prefixes = append(prefixes, t.doubtfulCharts(sub, append(slices.Clip(scope), alias), inner)...)
+			}
+		}
+	}
+	return prefixes
+}
+
+// instrumentChart rewrites each template once, although aliases share them.
+func (t *tracer) instrumentChart(loaded *chart.Chart, indexes fileIndexes, done map[*common.File]bool) {
+	for _, file := range loaded.Templates {
+		if done[file] || len(file.Data) == 0 {
+			continue
+		}
+		done[file] = true
+		text, fault := t.program.instrument(indexes[&file.Data[0]], string(file.Data))
+		if fault != nil {
+			t.fault(*fault)
+			t.result.Partial = true
+		}
+		file.Data = []byte(text)
+	}
+	for _, sub := range loaded.Dependencies() {
+		t.instrumentChart(sub, indexes, done)
+	}
+}
+
+// run renders every template. The engine stops at the first that fails, so it is
+// started again, and then passes over those that have had their turn.
+func (t *tracer) run(loaded *chart.Chart, top common.Values) {
+	helm := engine.Engine{CustomTemplateFuncs: t.functions()}
+	for {
+		_, err := helm.RenderWithContext(context.Background(), loaded, top)
+		if err == nil {
+			return
+		}
+		t.result.Partial = true
+		if limit, ok := errors.AsType[limitError](t.stopped); ok {
+			t.fault(Fault{Kind: Broken, Place: t.at, Cause: limit.Error()})
+			return
+		}
+		if t.output == nil {
+			t.fault(Fault{Kind: Broken, Place: Place{File: NoFile}, Cause: lastCause(err)})
+			return
+		}
+		t.fault(Fault{Kind: Failed, Place: t.at, Cause: lastCause(err), Wanted: t.wanted()})
+		t.output, t.stack = nil, nil
+	}
+}
+
+// lastCause drops the chain of positions, which are those of the rewritten text,
+// and the arguments that functions quote in their errors.
+func lastCause(err error) string {
+	cause := strings.TrimSpace(err.Error())
+	cause = strings.TrimSpace(cause[strings.LastIndexByte(cause, '\n')+1:])
+	if at := strings.LastIndex(cause, ">: "); at >= 0 {
+		cause = cause[at+len(">: "):]
+	}
+	if _, missing, found := strings.Cut(cause, "no template "); found {
+		name, _, _ := strings.Cut(missing, " associated")
+		return "no template " + name
+	}
+	if function, found := strings.CutPrefix(cause, "error calling "); found {
+		function, _, _ = strings.Cut(function, ":")
+		return "error calling " + function
+	}
+	return cause
+}

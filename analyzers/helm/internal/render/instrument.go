@@ -1,0 +1,145 @@
+package render
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+	"text/template/parse"
+
+	"github.com/rolllint/rolllint/internal/source"
+)
+
+// program holds the sites of all templates. A rewritten template prints just
+// what the original does, and tells the tracer of each site that it passes.
+// Nothing is added to the output, so checksums and fromYaml see the real text.
+type program struct{ sites []*site }
+
+// site is a text node, an action or a control structure.
+type site struct {
+	place Place
+	// text is that of a text node.
+	text string
+	// scope tells apart variables with one name.
+	scope *parse.Tree
+	pipeline
+	// rebinds marks with and range, which change the dot.
+	rebinds bool
+	// body holds the branches of a control structure.
+	body []*parse.ListNode
+}
+
+type rewriter struct {
+	*program
+	file int
+	text string
+	tree *parse.Tree
+	out  strings.Builder
+}
+
+// instrument returns the rewritten template, which is empty if it does not parse.
+func (p *program) instrument(file int, text string) (string, *Fault) {
+	const topName = "\x00"
+	top, trees := parse.New(topName), map[string]*parse.Tree{}
+	top.Mode = parse.SkipFuncCheck
+	if _, err := top.Parse(text, "", "", trees); err != nil {
+		return "", syntaxFault(file, text, strings.TrimPrefix(err.Error(), "template: "+topName+":"))
+	}
+	r := rewriter{program: p, file: file, text: text}
+	for _, name := range slices.Sorted(maps.Keys(trees)) {
+		r.tree = trees[name]
+		switch empty := parse.IsEmptyTree(r.tree.Root); {
+		case name == topName && empty:
+		case name == topName:
+			r.out.WriteString("{{if _begin .}}")
+			r.list(r.tree.Root)
+			r.out.WriteString("{{_finish}}{{end}}")
+		case empty:
+			// An empty definition does not replace an earlier one, so it must stay empty.
+			fmt.Fprintf(&r.out, "{{define %q}}%s{{end}}", name, r.tree.Root)
+		default:
+			fmt.Fprintf(&r.out, "{{define %q}}", name)
+			r.list(r.tree.Root)
+			r.out.WriteString("{{end}}")
+		}
+	}
+	return r.out.String(), nil
+}
+
+// syntaxFault reads the parser's "line: cause".
+func syntaxFault(file int, text, message string) *Fault {
+	number, cause, _ := strings.Cut(message, ": ")
+	line, _ := strconv.Atoi(number)
+	starts := source.LineStarts(text)
+	start := starts[min(max(line, 1), len(starts))-1]
+	content, _, _ := strings.Cut(text[start:], "\n")
+	cause = strings.ReplaceAll(cause, "\x00:", "line ")
+	return &Fault{Kind: Broken, Place: Place{file, start, start + len(content)}, Cause: cause}
+}
+
+func (r *rewriter) list(list *parse.ListNode) {
+	if list == nil {
+		return
+	}
+	for _, node := range list.Nodes {
+		switch node := node.(type) {
+		case *parse.TextNode:
+			place := Place{r.file, int(node.Pos), int(node.Pos) + len(node.Text)}
+			fmt.Fprintf(&r.out, "{{_text %d}}", r.add(&site{place: place, text: string(node.Text)}))
+		case *parse.ActionNode:
+			id := r.enter(node.Pos, node.Pipe)
+			if len(node.Pipe.Decl) > 0 {
+				fmt.Fprintf(&r.out, "%s{{_leave %d}}", node, id)
+			} else {
+				fmt.Fprintf(&r.out, "{{%s|_print}}", node.Pipe)
+			}
+		case *parse.TemplateNode:
+			id := r.enter(node.Pos, node.Pipe)
+			fmt.Fprintf(&r.out, "{{_body %d}}%s{{_leave %d}}", id, node, id)
+		case *parse.IfNode:
+			r.branch("if", &node.BranchNode)
+		case *parse.WithNode:
+			r.branch("with", &node.BranchNode)
+		case *parse.RangeNode:
+			r.branch("range", &node.BranchNode)
+		default:
+			r.out.WriteString(node.String())
+		}
+	}
+}
+
+func (r *rewriter) branch(keyword string, node *parse.BranchNode) {
+	id := r.enter(node.Pos, node.Pipe)
+	r.sites[id].rebinds = keyword != "if"
+	r.sites[id].body = []*parse.ListNode{node.List, node.ElseList}
+	fmt.Fprintf(&r.out, "{{%s %s}}{{_body %d}}", keyword, node.Pipe, id)
+	r.list(node.List)
+	if node.ElseList != nil {
+		fmt.Fprintf(&r.out, "{{else}}{{_body %d}}", id)
+		r.list(node.ElseList)
+	}
+	fmt.Fprintf(&r.out, "{{end}}{{_leave %d}}", id)
+}
+
+// enter adds the site of a pipeline, and hands the tracer the dot and the
+// variables from which its references start.
+func (r *rewriter) enter(at parse.Pos, pipe *parse.PipeNode) int {
+	place := Place{r.file, max(strings.LastIndex(r.text[:at], "{{"), 0), len(r.text)}
+	if length := strings.Index(r.text[at:], "}}"); length >= 0 {
+		place.End = int(at) + length + len("}}")
+	}
+	s := &site{place: place, scope: r.tree, pipeline: scan(pipe)}
+	id := r.add(s)
+	fmt.Fprintf(&r.out, "{{_enter %d", id)
+	for _, ref := range s.references {
+		r.out.WriteString(" " + ref.base)
+	}
+	r.out.WriteString("}}")
+	return id
+}
+
+func (p *program) add(s *site) int {
+	p.sites = append(p.sites, s)
+	return len(p.sites) - 1
+}

@@ -1,0 +1,190 @@
+package render
+
+import (
+	"slices"
+	"strings"
+	"text/template/parse"
+)
+
+// pipeline is what can be told of a pipeline without running it.
+type pipeline struct {
+	references []reference
+	// assigns are the variables that it sets.
+	assigns []string
+	// volatile marks one that asks the clock, chance or the cluster.
+	volatile bool
+	// message is its first string, which for required and fail says what is wrong.
+	message string
+}
+
+// reference is a chain of fields from the dot or a variable.
+type reference struct {
+	base   string
+	fields []string
+}
+
+func scan(pipe *parse.PipeNode) pipeline {
+	var p pipeline
+	if pipe == nil {
+		return p
+	}
+	for _, variable := range pipe.Decl {
+		p.assigns = append(p.assigns, variable.Ident[0])
+	}
+	var inner []string
+	var visit func(parse.Node)
+	visit = func(node parse.Node) {
+		if ref, ok := asReference(node); ok {
+			// A variable that the pipeline itself declares does not exist before it.
+			if !slices.Contains(inner, ref.base) {
+				p.references = append(p.references, ref)
+			}
+			return
+		}
+		switch node := node.(type) {
+		case *parse.IdentifierNode:
+			p.volatile = p.volatile || isVolatile(node.Ident)
+		case *parse.StringNode:
+			if p.message == "" {
+				p.message = node.Text
+			}
+		case *parse.PipeNode:
+			for _, variable := range node.Decl {
+				inner = append(inner, variable.Ident[0])
+			}
+		}
+		for _, child := range parts(node) {
+			visit(child)
+		}
+	}
+	for _, command := range pipe.Cmds {
+		visit(command)
+	}
+	return p
+}
+
+// asReference reads .a.b, $x.a, (.a).b and `index .a "b"`.
+func asReference(node parse.Node) (reference, bool) {
+	switch node := node.(type) {
+	case *parse.DotNode:
+		return reference{base: "."}, true
+	case *parse.FieldNode:
+		return reference{".", node.Ident}, true
+	case *parse.VariableNode:
+		return reference{node.Ident[0], node.Ident[1:]}, true
+	case *parse.ChainNode:
+		ref, ok := asReference(node.Node)
+		return reference{ref.base, slices.Concat(ref.fields, node.Field)}, ok
+	case *parse.PipeNode:
+		if len(node.Cmds) == 1 && len(node.Decl) == 0 {
+			return asReference(node.Cmds[0])
+		}
+	case *parse.CommandNode:
+		if len(node.Args) == 1 {
+			return asReference(node.Args[0])
+		}
+		if name := calls(node); name == "index" || name == "get" {
+			return asIndex(node.Args[1], node.Args[2:])
+		}
+	}
+	return reference{}, false
+}
+
+func asIndex(collection parse.Node, keys []parse.Node) (reference, bool) {
+	ref, ok := asReference(collection)
+	for _, key := range keys {
+		text, isString := key.(*parse.StringNode)
+		if !isString {
+			return reference{}, false
+		}
+		ref.fields = append(slices.Clip(ref.fields), text.Text)
+	}
+	return ref, ok
+}
+
+// calls returns the name of the function that a command calls.
+func calls(command *parse.CommandNode) string {
+	if name, ok := command.Args[0].(*parse.IdentifierNode); ok {
+		return name.Ident
+	}
+	return ""
+}
+
+// parts returns the nodes directly below one.
+func parts(node parse.Node) []parse.Node {
+	switch node := node.(type) {
+	case *parse.ListNode:
+		if node != nil {
+			return node.Nodes
+		}
+	case *parse.ActionNode:
+		return []parse.Node{node.Pipe}
+	case *parse.IfNode:
+		return []parse.Node{node.List, node.ElseList}
+	case *parse.WithNode:
+		return []parse.Node{node.List, node.ElseList}
+	case *parse.RangeNode:
+		return []parse.Node{node.List, node.ElseList}
+	case *parse.ChainNode:
+		return []parse.Node{node.Node}
+	case *parse.CommandNode:
+		return node.Args
+	case *parse.PipeNode:
+		commands := make([]parse.Node, len(node.Cmds))
+		for i, command := range node.Cmds {
+			commands[i] = command
+		}
+		return commands
+	}
+	return nil
+}
+
+// reach is what the branches of a control structure can do, whichever is taken.
+type reach struct {
+	// indent is that of the least indented line, or Inline if they print no line.
+	indent  int
+	objects bool
+	assigns []string
+}
+
+func reachOf(body []*parse.ListNode) reach {
+	r := reach{indent: Inline}
+	for _, list := range body {
+		r.visit(list)
+	}
+	return r
+}
+
+func (r *reach) visit(node parse.Node) {
+	switch node := node.(type) {
+	case *parse.TextNode:
+		lines := strings.Split(string(node.Text), "\n")
+		for i, line := range lines {
+			r.objects = r.objects || strings.HasPrefix(line, "kind:")
+			if i > 0 && (strings.TrimSpace(line) != "" || line != "" && i == len(lines)-1) {
+				r.line(indentOf(line))
+			}
+		}
+	case *parse.PipeNode:
+		if node.IsAssign {
+			r.assigns = append(r.assigns, node.Decl[0].Ident[0])
+		}
+	case *parse.CommandNode:
+		if name := calls(node); (name == "indent" || name == "nindent") && len(node.Args) > 1 {
+			if width, ok := node.Args[1].(*parse.NumberNode); ok {
+				r.line(int(width.Int64))
+			}
+		}
+	}
+	for _, child := range parts(node) {
+		r.visit(child)
+	}
+}
+
+func (r *reach) line(indent int) {
+	if r.indent == Inline || indent < r.indent {
+		r.indent = indent
+	}
+}
+
+func indentOf(line string) int { return len(line) - len(strings.TrimLeft(line, " ")) }

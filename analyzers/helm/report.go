@@ -1,0 +1,46 @@
+package helm
+
+import (
+	"fmt"
+	"path"
+	"strings"
+
+	"github.com/rolllint/rolllint/analyzers/helm/internal/chartfile"
+	"github.com/rolllint/rolllint/analyzers/helm/internal/render"
+	"github.com/rolllint/rolllint/internal/analysis"
+	"github.com/rolllint/rolllint/internal/source"
+	"github.com/rolllint/rolllint/internal/yamldoc"
+)
+
+// reporter words what went wrong in one rendering. What other values might mend
+// is skipped, and only what no values can mend is broken.
+type reporter struct {
+	pass             *analysis.Pass
+	chart            *chartfile.Chart
+	missesDependency bool
+}
+
+func (r reporter) fault(fault render.Fault, span source.Span) {
+	advice := "pass the chart's values with --values FILE"
+	if fault.Wanted != "" {
+		advice = fmt.Sprintf("pass --set %s=VALUE or --values FILE", fault.Wanted)
+	}
+	switch {
+	case fault.Kind == render.Broken:
+		r.pass.Broken(span, fault.Cause)
+	case fault.Kind == render.Refused:
+		r.skip(span, fmt.Sprintf("the chart refuses these values with %q", fault.Cause), advice)
+	case r.missesDependency && strings.HasPrefix(fault.Cause, "no template "):
+		r.pass.Skip(path.Join(r.chart.Path, "templates"), "the templates that call helpers of a missing dependency are left out")
+	default:
+		r.skip(span, "the template does not render with these values ("+fault.Cause+")", advice)
+	}
+}
+
+func (r reporter) notYAML(broken *yamldoc.Error) {
+	r.skip(broken.Span, "the template does not give YAML with these values ("+broken.Cause+")", "pass the chart's values with --values FILE")
+}
+
+func (r reporter) skip(span source.Span, cause, advice string) {
+	r.pass.Skip(span.File.Path, fmt.Sprintf("line %d: %s: %s", span.From().Line, cause, advice))
+}
