@@ -6,9 +6,8 @@ import (
 	"path"
 	"slices"
 
-	"github.com/bmatcuk/doublestar/v4"
-
 	"github.com/rolllint/rolllint/internal/analysis"
+	"github.com/rolllint/rolllint/internal/config"
 	"github.com/rolllint/rolllint/internal/model"
 	"github.com/rolllint/rolllint/internal/source"
 )
@@ -101,7 +100,7 @@ func folderUnit(pass *analysis.Pass, hints *hints, dir string, files []loose) *m
 
 func configuredStep(pass *analysis.Pass, name, dir string) (model.Step, bool) {
 	for _, entry := range pass.Config.Deployers {
-		if matched, _ := doublestar.Match(entry.Path, name); matched || source.Within(path.Clean(entry.Path), name) {
+		if config.Match(entry.Path, name) {
 			return model.Step{
 				Title:    string(entry.Deployer.Tool) + " " + pass.Repo.Name(dir),
 				Span:     entry.Span,

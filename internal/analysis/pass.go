@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"runtime"
 	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 
@@ -116,7 +117,7 @@ func (p *Pass) Broken(span source.Span, cause string) {
 func (p *Pass) Skip(path, reason string) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.result.Skipped = append(p.result.Skipped, model.Skip{File: p.Repo.Name(path), Reason: reason})
+	p.result.Skipped = append(p.result.Skipped, model.Skip{Path: path, File: p.Repo.Name(path), Reason: reason})
 }
 
 // Claim records that a file or folder is judged as a part of something else, so
@@ -148,13 +149,28 @@ func (p *Pass) Each(paths []string, analyze func(path string)) {
 	Parallel(len(paths), func(i int) {
 		defer func() {
 			if cause := recover(); cause != nil {
-				p.Broken(p.Repo.Unread(paths[i]), fmt.Sprintf("rolllint failed on this input, which is a bug in rolllint: %v", cause))
+				crash := Crash(p.Repo, paths[i], fmt.Sprint(cause))
+				p.Broken(crash.Span, crash.Cause)
 			}
 		}()
 		if p.Context.Err() == nil {
 			analyze(paths[i])
 		}
 	})
+}
+
+// Crash is the report of a panic. It must be called while the panic is handled.
+func Crash(repo *source.Repo, path, cause string) model.Problem {
+	callers := make([]uintptr, 16)
+	frames := runtime.CallersFrames(callers[:runtime.Callers(3, callers)])
+	frame, more := frames.Next()
+	for more && strings.HasPrefix(frame.Function, "runtime.") {
+		frame, more = frames.Next()
+	}
+	return model.Problem{
+		Span:  repo.Unread(path),
+		Cause: fmt.Sprintf("a bug in rolllint stopped the analysis: %s (%s, line %d)", cause, frame.Function, frame.Line),
+	}
 }
 
 // Parallel calls work for each index below count, on all processors.

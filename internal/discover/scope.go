@@ -5,9 +5,6 @@ import (
 	"path"
 	"slices"
 
-	"github.com/bmatcuk/doublestar/v4"
-
-	"github.com/rolllint/rolllint/internal/model"
 	"github.com/rolllint/rolllint/internal/source"
 )
 
@@ -15,22 +12,21 @@ import (
 type Scope struct {
 	// Files are the selected files and their context, sorted.
 	Files   []string
-	Skipped []model.Skip
+	Refused []Refusal
 
 	selected map[string]bool
-	exclude  []string
+	excludes func(string) bool
+}
+
+// Refusal is a selected path that cannot be read.
+type Refusal struct {
+	Path  string
+	Cause error
 }
 
 // Selects reports whether the user asked about a file.
 func (s *Scope) Selects(name string) bool {
-	return anyAbove(name, func(above string) bool { return s.selected[above] }) && !s.Excludes(name)
-}
-
-// Excludes reports whether the config leaves a file out.
-func (s *Scope) Excludes(name string) bool {
-	return slices.ContainsFunc(s.exclude, func(glob string) bool {
-		return anyAbove(name, func(above string) bool { return doublestar.MatchUnvalidated(path.Clean(glob), above) })
-	})
+	return anyAbove(name, func(above string) bool { return s.selected[above] }) && !s.excludes(name)
 }
 
 // anyAbove tries a path and each folder above it.
@@ -45,11 +41,15 @@ func anyAbove(name string, test func(string) bool) bool {
 }
 
 // Scope lists the named paths and adds their context: the rest of their units,
-// and the files that deploy them. exclude holds globs.
-func (t *Target) Scope(exclude []string) *Scope {
-	scope := &Scope{selected: map[string]bool{}, exclude: exclude}
+// and the files that deploy them.
+func (t *Target) Scope(excludes func(string) bool) *Scope {
+	scope := &Scope{selected: map[string]bool{}, excludes: excludes}
 	for _, name := range t.Paths {
 		scope.selected[name] = true
+	}
+	if t.piped {
+		scope.Files = t.Paths
+		return scope
 	}
 	all := t.list(scope)
 	for _, link := range slices.Sorted(maps.Keys(all.links)) {
@@ -57,11 +57,8 @@ func (t *Target) Scope(exclude []string) *Scope {
 			scope.selected[all.links[link]] = true
 		}
 	}
-	scope.Skipped = all.skipped(t.Repo, scope.Selects)
-	scope.Files = all.files
-	if len(exclude) > 0 {
-		scope.Files = slices.DeleteFunc(scope.Files, scope.Excludes)
-	}
+	scope.Refused = all.refusals(scope.Selects)
+	scope.Files = slices.DeleteFunc(all.files, excludes)
 	if !scope.selected["."] {
 		scope.Files = withContext(t.Repo, scope.Files, slices.Sorted(maps.Keys(scope.selected)))
 	}
@@ -73,7 +70,7 @@ func (t *Target) Scope(exclude []string) *Scope {
 func (t *Target) list(scope *Scope) listing {
 	all := walk(t.Repo, []string{"."}, func(dir string) bool {
 		onTheWay := func(name string) bool { return source.Within(dir, name) }
-		return !scope.Excludes(dir) && (t.versioned || scope.Selects(dir) || slices.ContainsFunc(t.Paths, onTheWay))
+		return !scope.excludes(dir) && (t.versioned || scope.Selects(dir) || slices.ContainsFunc(t.Paths, onTheWay))
 	})
 	var missed []string
 	for _, name := range t.Paths {

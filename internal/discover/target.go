@@ -20,6 +20,7 @@ type Target struct {
 	Paths []string
 	// versioned is false for a plain folder, whose surroundings are not ours to search.
 	versioned bool
+	piped     bool
 }
 
 // Locate groups paths, given relative to workDir, by repository. The root is the
@@ -100,15 +101,12 @@ func (t *Target) Import(workDir, name string) (string, error) {
 	if relative, err := filepath.Rel(t.Repo.Abs("."), resolved); err == nil && filepath.IsLocal(relative) {
 		return filepath.ToSlash(relative), nil
 	}
-	outside, err := source.NewRepo(filepath.Dir(resolved), workDir)
+	file, err := source.ReadNamed(resolved)
 	if err != nil {
 		return "", err
 	}
-	file, err := outside.Read(filepath.Base(resolved))
-	if err != nil {
-		return "", fmt.Errorf("%s: %w", name, err)
-	}
-	file.Path = fmt.Sprintf("<outside>%x/%s", file.Name, file.Path)
+	file.Name = filepath.ToSlash(name)
+	file.Path = fmt.Sprintf("<outside>%x/%s", file.Name, filepath.Base(name))
 	t.Repo.Add(file)
 	return file.Path, nil
 }

@@ -10,7 +10,6 @@ import (
 
 	"github.com/go-git/go-git/v5/plumbing/format/gitignore"
 
-	"github.com/rolllint/rolllint/internal/model"
 	"github.com/rolllint/rolllint/internal/source"
 )
 
@@ -115,14 +114,14 @@ func (w *walker) record(change func()) {
 	change()
 }
 
-// skipped lists the refused paths that may have mattered. A dangling link to an
+// refusals lists the refused paths that may have mattered. A dangling link to an
 // image or a binary is not worth a line.
-func (l listing) skipped(repo *source.Repo, selected func(string) bool) []model.Skip {
-	var skips []model.Skip
+func (l listing) refusals(selected func(string) bool) []Refusal {
+	var refusals []Refusal
 	for name, err := range l.refused {
 		if selected(name) && (mayDeploy(name) || path.Ext(name) == "" && !errors.Is(err, fs.ErrNotExist)) {
-			skips = append(skips, model.Skip{File: repo.Name(name), Reason: err.Error()})
+			refusals = append(refusals, Refusal{Path: name, Cause: err})
 		}
 	}
-	return skips
+	return refusals
 }

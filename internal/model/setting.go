@@ -44,3 +44,6 @@ func (s Setting[T]) Default(value T) Setting[T] {
 	}
 	return s
 }
+
+// Origin returns the parts of a setting that do not depend on its type.
+func (s Setting[T]) Origin() (State, source.Span) { return s.State, s.Span }

@@ -56,7 +56,7 @@ type Problem struct {
 
 // Skip is input that was not followed, with what would help.
 type Skip struct {
-	// File is the path as users see it.
-	File   string
-	Reason string
+	// Path is in the repository, and File is the same as users see it.
+	Path, File string
+	Reason     string
 }

@@ -1,0 +1,93 @@
+package engine
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/open-policy-agent/opa/v1/ast"
+	"github.com/open-policy-agent/opa/v1/metrics"
+	"github.com/open-policy-agent/opa/v1/rego"
+)
+
+// TimeLimit bounds one evaluation of a user's policy.
+const TimeLimit = 5 * time.Second
+
+// capabilities leaves out every built-in that reaches the network, the
+// environment, the clock or chance.
+var capabilities = sync.OnceValue(func() *ast.Capabilities {
+	allowed := ast.CapabilitiesForThisVersion()
+	allowed.AllowNet = []string{}
+	allowed.Builtins = slices.DeleteFunc(slices.Clone(allowed.Builtins), func(builtin *ast.Builtin) bool {
+		// A JSON schema may refer to a file or a URL.
+		return builtin.Nondeterministic || strings.HasSuffix(builtin.Name, "_schema")
+	})
+	return allowed
+})
+
+type query struct {
+	prepared rego.PreparedEvalQuery
+	limited  bool
+}
+
+// prepare makes parsing and compiling happen when the rule first has something to judge.
+func (p *policy) prepare(libraries []*policy) {
+	p.module = sync.OnceValues(func() (*ast.Module, error) {
+		return ast.ParseModuleWithOpts(p.file, p.text, ast.ParserOptions{Capabilities: capabilities()})
+	})
+	p.query = sync.OnceValues(func() (*query, error) { return p.compile(libraries) })
+}
+
+func (p *policy) compile(libraries []*policy) (*query, error) {
+	module, err := p.module()
+	if err != nil {
+		return nil, err
+	}
+	modules := map[string]*ast.Module{p.file: module}
+	for _, library := range libraries {
+		if p.builtIn && !p.imports(library) {
+			continue
+		}
+		if modules[library.file], err = library.module(); err != nil {
+			return nil, err
+		}
+	}
+	compiler := ast.NewCompiler().WithCapabilities(capabilities())
+	if compiler.Compile(modules); compiler.Failed() {
+		return nil, compiler.Errors
+	}
+	findings := module.Package.Path.Append(ast.StringTerm("findings"))
+	if len(p.subjects) > 0 && len(compiler.GetRulesExact(findings)) == 0 {
+		return nil, fmt.Errorf("%s:%d: the rule defines no set named findings", p.file, module.Package.Location.Row)
+	}
+	prepared, err := rego.New(
+		rego.Compiler(compiler),
+		rego.Capabilities(capabilities()),
+		rego.ParsedQuery(ast.NewBody(ast.NewExpr(ast.NewTerm(findings)))),
+		rego.StrictBuiltinErrors(true),
+	).PrepareForEval(context.Background())
+	return &query{prepared: prepared, limited: !p.builtIn}, err
+}
+
+// imports reports whether a built-in rule needs a library, which is named after its file.
+func (p *policy) imports(library *policy) bool {
+	name, isShared := strings.CutPrefix(strings.TrimSuffix(library.file, ".rego"), "rules/lib/")
+	return library.builtIn && isShared && strings.Contains(p.text, "import data.rolllint."+name+"\n")
+}
+
+// evaluate returns the findings as generic JSON.
+func (q *query) evaluate(ctx context.Context, input ast.Value) (rego.ResultSet, error) {
+	if q.limited {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeoutCause(ctx, TimeLimit, fmt.Errorf("the policy ran for more than %s", TimeLimit))
+		defer cancel()
+	}
+	results, err := q.prepared.Eval(ctx, rego.EvalParsedInput(input), rego.EvalMetrics(metrics.NoOp()))
+	if err != nil && ctx.Err() != nil {
+		return nil, context.Cause(ctx)
+	}
+	return results, err
+}

@@ -1,0 +1,129 @@
+// Package lint joins the stages of a run: discovery, analyzers, rules and triage.
+package lint
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"path"
+	"slices"
+
+	"github.com/rolllint/rolllint/internal/analysis"
+	"github.com/rolllint/rolllint/internal/config"
+	"github.com/rolllint/rolllint/internal/discover"
+	"github.com/rolllint/rolllint/internal/engine"
+	"github.com/rolllint/rolllint/internal/facts"
+	"github.com/rolllint/rolllint/internal/source"
+)
+
+// Request is what the user asked for. Its paths are as typed, relative to WorkDir.
+type Request struct {
+	WorkDir string
+	// Paths is "." if empty, and "-" reads Stdin.
+	Paths          []string
+	Stdin          io.Reader
+	Inputs         analysis.Inputs
+	ConfigFile     string
+	PolicyDirs     []string
+	Select, Ignore []string
+}
+
+// Analysis is the model of one repository.
+type Analysis struct {
+	analysis.Result
+	Project *facts.Project
+	Scope   *discover.Scope
+}
+
+// Analyze reads the named paths and runs no rule. It returns one Analysis for
+// each repository that they are in.
+func Analyze(ctx context.Context, request Request) ([]*Analysis, error) {
+	rules, err := engine.New(request.PolicyDirs)
+	if err != nil {
+		return nil, err
+	}
+	return analyze(ctx, request, ruleNames(rules))
+}
+
+func analyze(ctx context.Context, request Request, rules []string) ([]*Analysis, error) {
+	paths := slices.DeleteFunc(slices.Clone(request.Paths), func(name string) bool { return name == "-" })
+	piped := len(paths) < len(request.Paths)
+	if len(request.Paths) == 0 {
+		paths = []string{"."}
+	}
+	targets, err := discover.Locate(request.WorkDir, paths)
+	if err != nil {
+		return nil, err
+	}
+	if piped {
+		target, err := discover.Piped(request.WorkDir, request.Stdin)
+		if err != nil {
+			return nil, err
+		}
+		targets = append(targets, target)
+	}
+	analyses := make([]*Analysis, len(targets))
+	for i, target := range targets {
+		if analyses[i], err = analyzeTarget(ctx, request, target, rules); err != nil {
+			return nil, err
+		}
+	}
+	return analyses, nil
+}
+
+func analyzeTarget(ctx context.Context, request Request, target *discover.Target, rules []string) (*Analysis, error) {
+	settings, err := config.Load(target.Repo, commonFolder(target), request.ConfigFile, rules)
+	if err != nil {
+		return nil, err
+	}
+	inputs, err := importInputs(request, target)
+	if err != nil {
+		return nil, err
+	}
+	scope := target.Scope(settings.Excludes)
+	pass := &analysis.Pass{Context: ctx, Repo: target.Repo, Files: scope.Files, Inputs: inputs, Config: settings}
+	for _, skip := range scope.Refused {
+		pass.Skip(skip.Path, skip.Cause.Error())
+	}
+	for _, analyzer := range analyzers {
+		if analyzer.Provide != nil {
+			analyzer.Provide(pass)
+		}
+	}
+	for _, analyzer := range analyzers {
+		pass.Each([]string{target.Paths[0]}, func(string) { analyzer.Run(pass) })
+	}
+	result := pass.Result()
+	project := &facts.Project{Repo: target.Repo, Config: settings, Units: result.Units}
+	return &Analysis{Result: result, Project: project, Scope: scope}, ctx.Err()
+}
+
+// commonFolder is where the search for the config starts.
+func commonFolder(target *discover.Target) string {
+	common := target.Paths[0]
+	for common != "." && (!target.Repo.IsDir(common) || slices.ContainsFunc(target.Paths, func(name string) bool { return !source.Within(common, name) })) {
+		common = path.Dir(common)
+	}
+	return common
+}
+
+// importInputs turns the files named in flags into paths of the repository.
+func importInputs(request Request, target *discover.Target) (analysis.Inputs, error) {
+	inputs := request.Inputs
+	inputs.Vars, inputs.ValueFiles = slices.Clone(inputs.Vars), slices.Clone(inputs.ValueFiles)
+	var err error
+	for i, variable := range inputs.Vars {
+		if variable.File == "" {
+			continue
+		}
+		if inputs.Vars[i].File, err = target.Import(request.WorkDir, variable.File); err != nil {
+			return inputs, fmt.Errorf("--var-file %w", err)
+		}
+	}
+	for i, name := range inputs.ValueFiles {
+		if inputs.ValueFiles[i], err = target.Import(request.WorkDir, name); err != nil {
+			return inputs, fmt.Errorf("--values %w", err)
+		}
+	}
+	return inputs, nil
+}

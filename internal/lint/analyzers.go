@@ -1,0 +1,21 @@
+package lint
+
+import (
+	"github.com/rolllint/rolllint/analyzers/kustomize"
+	"github.com/rolllint/rolllint/analyzers/manifest"
+	"github.com/rolllint/rolllint/internal/analysis"
+)
+
+// analyzers run in this order. What deploys comes before what is deployed, so
+// that a file is judged alone only if nothing has claimed it.
+var analyzers = []analysis.Analyzer{
+	// Entry points.
+
+	// What entry points may call.
+
+	// What is applied.
+	kustomize.Analyzer,
+	manifest.Analyzer,
+
+	// Those that add to the units above.
+}

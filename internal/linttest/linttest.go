@@ -1,0 +1,56 @@
+// Package linttest runs rolllint on txtar archives, for tests.
+package linttest
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/txtar"
+
+	"github.com/rolllint/rolllint/internal/lint"
+)
+
+// FixedPrefix starts the names of the files of a fixture that show the result of
+// its fixes. They are not a part of its input.
+const FixedPrefix = "fixed/"
+
+// Unpack writes an archive's files into a new repository, and returns its folder.
+func Unpack(tb testing.TB, archive string) string {
+	tb.Helper()
+	dir := tb.TempDir()
+	must(tb, os.Mkdir(filepath.Join(dir, ".git"), 0o750))
+	for _, file := range txtar.Parse([]byte(archive)).Files {
+		if strings.HasPrefix(file.Name, FixedPrefix) {
+			continue
+		}
+		name := filepath.Join(dir, file.Name)
+		must(tb, os.MkdirAll(filepath.Dir(name), 0o750))
+		must(tb, os.WriteFile(name, file.Data, 0o600))
+	}
+	return dir
+}
+
+// Analyze returns the model of an archive.
+func Analyze(tb testing.TB, archive string, paths ...string) *lint.Analysis {
+	tb.Helper()
+	analyses, err := lint.Analyze(tb.Context(), lint.Request{WorkDir: Unpack(tb, archive), Paths: paths})
+	must(tb, err)
+	return analyses[0]
+}
+
+// Run lints a folder.
+func Run(tb testing.TB, dir string, paths ...string) *lint.Result {
+	tb.Helper()
+	result, err := lint.Run(tb.Context(), lint.Request{WorkDir: dir, Paths: paths})
+	must(tb, err)
+	return result
+}
+
+func must(tb testing.TB, err error) {
+	tb.Helper()
+	if err != nil {
+		tb.Fatal(err)
+	}
+}

@@ -1,0 +1,45 @@
+// Package subjects shapes facts as the input of rules. Each subject is a struct
+// whose JSON tags are its fields in Rego; docs/policy-input.md lists them.
+//
+// A rule is compiled and evaluated only when one of its subjects is present, so
+// a subject should be narrow: one document for each thing that is worth a look.
+package subjects
+
+import (
+	"reflect"
+
+	"github.com/rolllint/rolllint/internal/facts"
+)
+
+// Subject is one kind of input document.
+type Subject struct {
+	Name string
+	// Type is the struct that a document is made from.
+	Type reflect.Type
+	// Collect returns the unit's documents. It is nil for a subject that belongs to no unit.
+	Collect func(*facts.Unit) []Document
+}
+
+// All returns every subject.
+func All() []Subject {
+	return []Subject{
+		define("object", objects),
+		define("workload", workloads),
+		define("step", steps),
+		define("wait", waits),
+		{Name: "problem", Type: reflect.TypeFor[Problem]()},
+		define("misspelling", misspellings),
+		define("unsupported_wait", unsupportedWaits),
+		define("daemonset_wait", daemonSetWaits),
+	}
+}
+
+func define[T any](name string, collect func(*facts.Unit) []T) Subject {
+	return Subject{Name: name, Type: reflect.TypeFor[T](), Collect: func(u *facts.Unit) []Document {
+		var documents []Document
+		for _, content := range collect(u) {
+			documents = append(documents, NewDocument(name, content))
+		}
+		return documents
+	}}
+}

@@ -1,0 +1,58 @@
+# METADATA
+# title: Terraform's wait for a DaemonSet passes before its new pods are ready
+# custom:
+#   group: proof
+#   severity: error
+#   subjects: [daemonset_wait]
+package rolllint.rules.daemonset_wait_ineffective
+
+import data.rolllint.fix
+
+findings contains {
+	"severity": severity,
+	"message": sprintf(messages[input.waits_on_create], [input.target.title]),
+	"object": input.object,
+	"at": input.at,
+	"label": label,
+	"evidence": [provider, dependent],
+	"fixes": [
+		{
+			"title": "turn this wait off, and run kubectl rollout status after the resource",
+			"changes": [fix.wait(input.step, false), fix.await_rollout(input.step, input.target, 600)],
+		},
+		upgrade,
+	],
+}
+
+severity := "error" if {
+	input.enabled.written
+	input.waits_on_create == "no"
+} else := "warning" if {
+	input.enabled.written
+} else := "warning" if {
+	input.dependent
+} else := "note"
+
+messages := {
+	"no": "Terraform does not wait for %s: provider 2.x passes before any pod is ready",
+	"yes": "Terraform's wait for an update of %s passes on the old pods",
+	"maybe": "Terraform's wait for %s proves little: provider 2.x does not wait, and 3.x passes an update on the old pods",
+}
+
+label := "this does not wait for the new pods" if input.enabled.written
+
+else := "wait_for_rollout is on by default"
+
+provider := {"name": "provider", "text": "no lock file or constraint shows the version, so both lines fit"} if input.version == ""
+
+else := {"name": "provider", "text": sprintf("%q allows both lines", [input.version]), "at": input.version_at} if input.waits_on_create == "maybe"
+
+else := {"name": "provider", "text": input.version, "at": input.version_at}
+
+dependent := {"name": "relied on", "text": sprintf("%s starts when this wait passes", [input.dependent.title]), "at": input.dependent.at} if input.dependent
+
+else := null
+
+upgrade := {"title": "upgrade to provider 3.x: that mends only the create, and makes every DaemonSet hold the apply"} if input.waits_on_create != "yes"
+
+else := null
