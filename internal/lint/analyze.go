@@ -26,6 +26,8 @@ type Request struct {
 	ConfigFile     string
 	PolicyDirs     []string
 	Select, Ignore []string
+	// Overlay holds fixed content that is not yet on disk, by File.Name.
+	Overlay map[string][]byte
 }
 
 // Analysis is the model of one repository.
@@ -72,6 +74,7 @@ func analyze(ctx context.Context, request Request, rules []string) ([]*Analysis,
 }
 
 func analyzeTarget(ctx context.Context, request Request, target *discover.Target, rules []string) (*Analysis, error) {
+	target.Repo.Overlay(request.Overlay)
 	settings, err := config.Load(target.Repo, commonFolder(target), request.ConfigFile, rules)
 	if err != nil {
 		return nil, err

@@ -1,0 +1,88 @@
+// Package cli is the command line.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"runtime/debug"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/rolllint/rolllint/internal/plain"
+	"github.com/rolllint/rolllint/internal/suggest"
+)
+
+// The exit statuses, which are the same for every format.
+const (
+	statusClean    = 0
+	statusFindings = 1
+	statusFailed   = 2
+)
+
+// errFindings ends a run that has already reported why it fails.
+var errFindings = errors.New("there are findings")
+
+// version is set by the linker in a release.
+var version string
+
+// Main runs the command line and returns its exit status.
+func Main(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+	root := newLintCommand()
+	root.AddCommand(
+		newRulesCommand(),
+		newExplainCommand(),
+		newInputCommand(),
+	)
+	root.Version = currentVersion()
+	root.SetVersionTemplate("rolllint {{.Version}}\n")
+	root.SilenceErrors, root.SilenceUsage = true, true
+	root.SetFlagErrorFunc(explainFlagError)
+	// With nil, cobra would read os.Args.
+	root.SetArgs(append([]string{}, args...))
+	root.SetIn(stdin)
+	root.SetOut(stdout)
+	root.SetErr(stderr)
+
+	switch err := root.ExecuteContext(ctx); {
+	case err == nil:
+		return statusClean
+	case errors.Is(err, errFindings):
+		return statusFindings
+	default:
+		tell(root, err.Error())
+		return statusFailed
+	}
+}
+
+// tell writes a message to standard error.
+func tell(cmd *cobra.Command, message string) {
+	for line := range strings.SplitSeq(plain.Lines(message), "\n") {
+		fmt.Fprintln(cmd.ErrOrStderr(), "rolllint:", line)
+	}
+}
+
+func explainFlagError(cmd *cobra.Command, err error) error {
+	if unknown, ok := errors.AsType[*pflag.NotExistError](err); ok && unknown.GetSpecifiedShortnames() == "" {
+		var names []string
+		cmd.Flags().VisitAll(func(flag *pflag.Flag) { names = append(names, "--"+flag.Name) })
+		err = suggest.Unknown("flag", "--"+unknown.GetSpecifiedName(), names)
+	} else if invalid, ok := errors.AsType[*pflag.InvalidValueError](err); ok {
+		err = fmt.Errorf("--%s: %w", invalid.GetFlag().Name, invalid.Unwrap())
+	}
+	return fmt.Errorf("%w\nsee %s --help", err, cmd.CommandPath())
+}
+
+// currentVersion falls back on what "go install" records, as it takes no linker flags.
+func currentVersion() string {
+	if version != "" {
+		return version
+	}
+	if info, ok := debug.ReadBuildInfo(); ok && strings.HasPrefix(info.Main.Version, "v") {
+		return strings.TrimPrefix(info.Main.Version, "v")
+	}
+	return "devel"
+}

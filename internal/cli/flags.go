@@ -1,0 +1,86 @@
+package cli
+
+import (
+	"errors"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/rolllint/rolllint/internal/analysis"
+	"github.com/rolllint/rolllint/internal/lint"
+	"github.com/rolllint/rolllint/internal/suggest"
+)
+
+// inputFlags are the flags of every command that reads a repository.
+type inputFlags struct {
+	config string
+	inputs analysis.Inputs
+}
+
+func (f *inputFlags) register(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	flags.SortFlags = false
+	flags.StringVar(&f.config, "config", "", "read this `FILE` instead of the nearest .rolllint.yaml")
+	// The two share one list, as the later of them wins.
+	flags.Func("var", "set a Terraform variable, as `NAME=VALUE`", func(assignment string) error {
+		if strings.Index(assignment, "=") < 1 {
+			return errors.New("expected NAME=VALUE")
+		}
+		f.inputs.Vars = append(f.inputs.Vars, analysis.Var{Assignment: assignment})
+		return nil
+	})
+	flags.Func("var-file", "read Terraform variables from this `FILE`", func(name string) error {
+		f.inputs.Vars = append(f.inputs.Vars, analysis.Var{File: name})
+		return nil
+	})
+	flags.StringArrayVar(&f.inputs.ValueFiles, "values", nil, "read Helm values from this `FILE`")
+	flags.StringArrayVar(&f.inputs.Set, "set", nil, "set a Helm value, as `KEY=VALUE`")
+}
+
+// request returns the run that the flags and the paths ask for.
+func (f *inputFlags) request(cmd *cobra.Command, paths []string) (lint.Request, error) {
+	if len(paths) == 0 {
+		paths = []string{"."}
+	}
+	workDir, err := os.Getwd()
+	return lint.Request{WorkDir: workDir, Paths: paths, Stdin: cmd.InOrStdin(), Inputs: f.inputs, ConfigFile: f.config}, err
+}
+
+func policyFlag(cmd *cobra.Command, dirs *[]string) {
+	cmd.Flags().StringArrayVar(dirs, "policy", nil, "also use the Rego rules in this `DIR`")
+	complete(cmd, "policy", cobra.FixedCompletions(nil, cobra.ShellCompDirectiveFilterDirs))
+}
+
+// choice is a flag that takes one of a few words.
+type choice struct {
+	value *string
+	words []string
+}
+
+// choiceFlag adds a flag whose default is the first of its words.
+func choiceFlag(cmd *cobra.Command, value *string, name, usage string, words ...string) {
+	*value = words[0]
+	cmd.Flags().Var(choice{value, words}, name, usage+": "+strings.Join(words, ", "))
+	complete(cmd, name, cobra.FixedCompletions(words, cobra.ShellCompDirectiveNoFileComp))
+}
+
+func (c choice) String() string { return *c.value }
+
+func (choice) Type() string { return "string" }
+
+func (c choice) Set(word string) error {
+	if !slices.Contains(c.words, word) {
+		return suggest.Unknown("value", word, c.words)
+	}
+	*c.value = word
+	return nil
+}
+
+func complete(cmd *cobra.Command, flag string, completion cobra.CompletionFunc) {
+	// It fails only for a flag that does not exist, which any test would show.
+	if err := cmd.RegisterFlagCompletionFunc(flag, completion); err != nil {
+		panic(err)
+	}
+}

@@ -1,0 +1,40 @@
+package cli
+
+import (
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/rolllint/rolllint/internal/lint"
+	"github.com/rolllint/rolllint/internal/subjects"
+	"github.com/rolllint/rolllint/internal/suggest"
+)
+
+func newInputCommand() *cobra.Command {
+	var flags inputFlags
+	var wanted []string
+	var known []string
+	for _, subject := range subjects.All() {
+		known = append(known, subject.Name)
+	}
+	cmd := &cobra.Command{
+		Use:   "input [flags] [PATH...]",
+		Short: "Print the input that rules and policies get, one JSON document on each line",
+		RunE: func(cmd *cobra.Command, paths []string) error {
+			for _, name := range wanted {
+				if !slices.Contains(known, name) {
+					return suggest.Unknown("subject", name, known)
+				}
+			}
+			request, err := flags.request(cmd, paths)
+			if err != nil {
+				return err
+			}
+			return lint.Inputs(cmd.Context(), request, cmd.OutOrStdout(), wanted...)
+		},
+	}
+	flags.register(cmd)
+	cmd.Flags().StringSliceVar(&wanted, "subject", nil, "print only the documents of these `SUBJECTS`")
+	complete(cmd, "subject", cobra.FixedCompletions(known, cobra.ShellCompDirectiveNoFileComp))
+	return cmd
+}

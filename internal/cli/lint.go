@@ -1,0 +1,137 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/rolllint/rolllint/internal/finding"
+	"github.com/rolllint/rolllint/internal/fix"
+	"github.com/rolllint/rolllint/internal/lint"
+	"github.com/rolllint/rolllint/internal/report"
+)
+
+// lintCommand is the root command, with its flags.
+type lintCommand struct {
+	inputFlags
+	output outputFlags
+	filter filterFlags
+	fixing fixFlags
+
+	policies, selected, ignored []string
+	strict                      bool
+}
+
+func newLintCommand() *cobra.Command {
+	c := &lintCommand{}
+	cmd := &cobra.Command{
+		Use:   "rolllint [flags] [PATH...]",
+		Short: "Find the Kubernetes rollouts that will fail",
+		Long: `rolllint reads Terraform, manifests, charts, overlays and deploy scripts, with no
+cluster. It finds the deploy that will time out, the wait that proves nothing,
+the object that arrives too early and the rollout that cannot move.
+
+PATH is "." by default, and "-" is standard input. A path selects findings: all
+that is deployed with it is read too.
+
+The exit status is 0 for a clean run, 1 for findings, and 2 for a wrong call or
+a run that failed.`,
+		Example: `  rolllint
+  rolllint infra --var-file infra/production.tfvars
+  helm template api charts/api | rolllint -
+  rolllint --fix`,
+		Args: cobra.ArbitraryArgs,
+		RunE: c.run,
+	}
+	c.output.register(cmd)
+	c.filter.register(cmd)
+	flags := cmd.Flags()
+	flags.StringSliceVar(&c.selected, "select", nil, "run only these `RULES`")
+	flags.StringSliceVar(&c.ignored, "ignore", nil, "do not run these `RULES`")
+	flags.BoolVar(&c.strict, "strict", false, "fail if any input is skipped")
+	complete(cmd, "select", completeRules)
+	complete(cmd, "ignore", completeRules)
+	c.fixing.register(cmd)
+	c.register(cmd)
+	policyFlag(cmd, &c.policies)
+	return cmd
+}
+
+// check refuses flags that contradict each other.
+func (c *lintCommand) check(cmd *cobra.Command, paths []string) error {
+	for _, pair := range [][2]string{
+		{"diff", "fix"}, {"diff", "format"}, {"diff", "report"}, {"diff", "write-baseline"},
+		{"write-baseline", "fix"}, {"write-baseline", "changed-since"},
+	} {
+		if cmd.Flags().Changed(pair[0]) && cmd.Flags().Changed(pair[1]) {
+			return fmt.Errorf("--%s cannot be used with --%s", pair[0], pair[1])
+		}
+	}
+	switch fixing := c.fixing.write || c.fixing.diff; {
+	case c.fixing.unsafe && !fixing:
+		return errors.New("--unsafe-fixes needs --fix or --diff")
+	case fixing && slices.Contains(paths, "-"):
+		return errors.New("standard input cannot be fixed: name the file instead")
+	}
+	return nil
+}
+
+func (c *lintCommand) run(cmd *cobra.Command, paths []string) error {
+	if err := c.check(cmd, paths); err != nil {
+		return err
+	}
+	request, err := c.request(cmd, paths)
+	if err != nil {
+		return err
+	}
+	request.PolicyDirs, request.Select, request.Ignore = c.policies, c.selected, c.ignored
+	result, err := lint.Run(cmd.Context(), request)
+	if err != nil {
+		return err
+	}
+	filter, err := c.filter.open(cmd, result)
+	if err != nil {
+		return err
+	}
+
+	outcome := &report.Report{
+		Rules: result.Rules, Skipped: result.Skipped, Version: cmd.Version,
+		Files: result.Files, Objects: result.Objects, Units: result.Units,
+	}
+	findings := result.Findings
+	if c.fixing.write || c.fixing.diff {
+		plan, err := c.fixing.plan(cmd, request, findings, filter.shows)
+		if err != nil {
+			return err
+		}
+		if c.fixing.diff {
+			err = send(cmd, c.output.file, patchOf(cmd, plan))
+		} else {
+			findings, outcome.Fixed = plan.Remaining, plan.Fixed
+			err = fix.Write(request.WorkDir, plan.Changes)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	filter.sort(findings, outcome)
+	if !c.fixing.diff {
+		if err := c.output.write(cmd, outcome); err != nil {
+			return err
+		}
+	}
+	return c.conclude(cmd, findings, filter, outcome)
+}
+
+func (c *lintCommand) conclude(cmd *cobra.Command, findings []finding.Finding, filter *filter, outcome *report.Report) error {
+	if c.strict && len(outcome.Skipped) > 0 {
+		tell(cmd, "--strict: skipped "+report.Count(len(outcome.Skipped), "input"))
+		return errFindings
+	}
+	if slices.ContainsFunc(findings, filter.fails) {
+		return errFindings
+	}
+	return nil
+}
