@@ -18,10 +18,14 @@ const (
 	weightAnnotation = "helm.sh/hook-weight"
 )
 
+// noWait keeps a tool that waits by default from doing so in a phase where Helm never does.
+var noWait = model.Wait{Enabled: model.Setting[bool]{State: model.Defaulted}}
+
 // Template implements analysis.ChartInstaller.
 func (in *installer) Template(chart analysis.Chart) ([]*model.Object, bool) {
 	r := in.read(chart)
-	return slices.Concat(r.crds, r.ordinary(), slices.DeleteFunc(r.objects, func(o *model.Object) bool { return !isHook(o) })), !r.partial && len(r.unseen) == 0
+	hooks := slices.DeleteFunc(slices.Clone(r.objects), func(o *model.Object) bool { return !isHook(o) })
+	return slices.Concat(r.crds, r.ordinary(), hooks), !r.partial && len(r.unseen) == 0
 }
 
 // Install implements analysis.ChartInstaller.
@@ -32,10 +36,10 @@ func (in *installer) Install(unit *model.Unit, step *model.Step, chart analysis.
 
 	phases := phases{unit: unit, release: step}
 	if len(r.crds) > 0 {
-		phases.add(step.Title+" (crds)", step.Span, r.crds...).Wait = model.Wait{Enabled: model.Setting[bool]{State: model.Defaulted}}
+		phases.add(step.Title+" (crds)", step.Span, r.crds...).Wait = noWait
 	}
 	if !chart.CreateNamespace.IsZero() && chart.Namespace != "" {
-		phases.add(step.Title+" (namespace)", chart.CreateNamespace, implicitNamespace(chart)).Wait = model.Wait{Enabled: model.Setting[bool]{State: model.Defaulted}}
+		phases.add(step.Title+" (namespace)", chart.CreateNamespace, implicitNamespace(chart)).Wait = noWait
 	}
 	phases.addHooks(r.objects, "pre-")
 	main := phases.add(step.Title, step.Span, r.ordinary()...)

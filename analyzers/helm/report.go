@@ -32,6 +32,8 @@ func (r reporter) fault(fault render.Fault, span source.Span) {
 		r.skip(span, fmt.Sprintf("the chart refuses these values with %q", fault.Cause), advice)
 	case r.missesDependency && strings.HasPrefix(fault.Cause, "no template "):
 		r.pass.Skip(path.Join(r.chart.Path, "templates"), "the templates that call helpers of a missing dependency are left out")
+	case r.missesDependency && strings.HasPrefix(fault.Cause, "nil pointer"):
+		r.skip(span, "the template reads a value that is not set", "vendor the chart's dependencies, or "+advice)
 	default:
 		r.skip(span, "the template does not render with these values ("+fault.Cause+")", advice)
 	}

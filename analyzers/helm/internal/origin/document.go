@@ -50,17 +50,13 @@ func (d *document) place(raw *model.Value, path []string) placed {
 }
 
 func (d *document) leaf(raw, value *model.Value, path []string) *entry {
-	value.Span = d.locate(raw.Span)
+	value.Span = d.besideKey(raw, value.KeySpan)
 	first, last := d.overlapping(raw.Span)
 	var reads []int
 	unsure := value.Open
 	for _, piece := range d.pieces[first : last+1] {
 		reads = append(reads, piece.Reads...)
 		unsure = unsure || piece.Unsure || piece.Guard != d.guard
-	}
-	// An action that printed nothing may be why the field is null or cut short.
-	for i := last + 1; i < len(d.pieces) && d.starts[i] <= raw.Span.End+1; i++ {
-		unsure = unsure || d.pieces[i].Gap && d.pieces[i].Indent == render.Inline && d.starts[i] == raw.Span.End
 	}
 	from := d.match(raw, path, reads)
 	if unsure || from == nil && slices.ContainsFunc(reads, d.partlyUnknown) {
@@ -74,6 +70,27 @@ func (d *document) leaf(raw, value *model.Value, path []string) *entry {
 		value.Open = true
 	}
 	return from
+}
+
+// besideKey locates a leaf. What a helper printed is found where the helper is
+// called, since one helper serves many objects.
+func (d *document) besideKey(raw *model.Value, key source.Span) source.Span {
+	span := d.locate(raw.Span)
+	if key.IsZero() {
+		if piece := d.pieceAt(raw.Span.Start); !piece.Literal && piece.Via != (render.Place{}) {
+			return d.Locate(piece.Via)
+		}
+		return span
+	}
+	if span == key || span.File == key.File && key.Start <= span.Start && inOneTemplate(key.Through(span)) {
+		return span
+	}
+	line := key.File.Line(key.To().Line)
+	rest := strings.TrimLeft(key.File.Text[key.End:line.End], ": ")
+	if rest == "" || !d.pieceAt(raw.KeySpan.Start).Literal {
+		return key
+	}
+	return key.File.Span(line.End-len(rest), line.End)
 }
 
 // holdsVersion asks for the version to be in the text, since a helper may read
@@ -167,14 +184,23 @@ func (d *document) findGaps(root *model.Value, limit int) {
 			continue
 		}
 		for raw := root; raw != nil; raw = itemBefore(raw, at) {
-			switch {
-			case raw.Type == model.Null || len(raw.Items) == 0 && gap.Indent == render.Inline:
-				d.gapped[raw] = d.gapped[raw] || at <= raw.Span.End || raw.Type == model.Null && (gap.Indent == render.Inline || gap.Indent >= column(raw.KeySpan))
-			case len(raw.Items) > 0 && gap.Indent != render.Inline && column(raw.Span) >= gap.Indent:
-				d.gapped[raw] = true
-			}
+			d.gapped[raw] = d.gapped[raw] || extends(raw, at, gap.Indent)
 		}
 	}
+}
+
+// extends reports whether text put in at offset would be a part of the value.
+func extends(raw *model.Value, offset, indent int) bool {
+	switch {
+	case raw.Type == model.Null:
+		return indent == render.Inline || indent >= column(raw.KeySpan)
+	case len(raw.Items) == 0:
+		return indent == render.Inline && offset <= raw.Span.End
+	case indent == render.Inline:
+		// At the start of a line it may be anything.
+		return offset > 0 && raw.Span.File.Text[offset-1] == '\n' && offset <= raw.Span.End
+	}
+	return column(raw.Span) >= indent
 }
 
 func column(span source.Span) int {

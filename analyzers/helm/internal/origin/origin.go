@@ -192,8 +192,10 @@ func (o *output) locate(span source.Span) source.Span {
 	}
 	first, last := o.overlapping(span)
 	start, end := o.part(first, span), o.part(last, span)
-	if start.File == end.File && start.Start <= end.Start && !strings.Contains(start.Through(end).Text(), "define \"") {
+	if start.File == end.File && start.Start <= end.Start && inOneTemplate(start.Through(end)) {
 		return start.Through(end)
 	}
 	return start
 }
+
+func inOneTemplate(span source.Span) bool { return !strings.Contains(span.Text(), `define "`) }

@@ -16,11 +16,20 @@ func (t *tracer) functions() template.FuncMap {
 	functions := template.FuncMap{
 		"_begin": t.begin, "_finish": t.finish, "_text": t.text, "_print": t.print,
 		"_enter": t.enter, "_body": t.body, "_leave": t.leave,
-		"required": t.required, "fail": t.fail,
+		"required": t.required, "fail": t.fail, "set": t.set,
 		"keys": sortedKeys, "values": sortedValues,
 	}
 	maps.Copy(functions, standIns())
 	return functions
+}
+
+// set is Sprig's, and remembers what is not to be trusted.
+func (t *tracer) set(table map[string]any, key string, value any) map[string]any {
+	table[key] = value
+	if doubted := t.doubtedKeys[identity(table)]; (t.top().doubted() || t.guard() != 0) && !slices.Contains(doubted, key) {
+		t.doubtedKeys[identity(table)] = append(doubted, key)
+	}
+	return table
 }
 
 // required gives a hole for what is missing, so that the rest can be judged.

@@ -28,7 +28,7 @@ func (x *valueIndex) register(value any, path []string) {
 	if _, seen := x.pathOf(table); table == nil || seen {
 		return
 	}
-	x.paths[reflect.ValueOf(table).UnsafePointer()] = path
+	x.paths[identity(table)] = path
 	for _, key := range slices.Sorted(maps.Keys(table)) {
 		if key == common.GlobalKey {
 			// A subchart's globals are copies of those at the top.
@@ -40,9 +40,11 @@ func (x *valueIndex) register(value any, path []string) {
 }
 
 func (x *valueIndex) pathOf(table map[string]any) ([]string, bool) {
-	path, found := x.paths[reflect.ValueOf(table).UnsafePointer()]
+	path, found := x.paths[identity(table)]
 	return path, found
 }
+
+func identity(table map[string]any) unsafe.Pointer { return reflect.ValueOf(table).UnsafePointer() }
 
 func asTable(value any) map[string]any {
 	switch value := value.(type) {
@@ -84,6 +86,7 @@ func (t *tracer) look(f *frame, ref reference, base any) {
 	if len(ref.fields) > 0 {
 		field = ref.fields[len(ref.fields)-1]
 	}
+	f.unsure = f.unsure || slices.Contains(t.doubtedKeys[identity(holder)], field) || !tracked && len(t.doubtedKeys[identity(asTable(value))]) > 0
 	_, inChart := holder["IsRoot"]
 	_, inRelease := holder["IsUpgrade"]
 	switch version, _ := value.(string); {
@@ -116,7 +119,11 @@ func (t *tracer) recall(f *frame, ref reference, value any) {
 		f.inherit(origin, len(ref.fields) == 0)
 		return
 	}
+	text, _ := value.(string)
 	for _, caller := range slices.Backward(t.stack) {
+		if len(f.printed) == 0 && !caller.inBody && startsWithPrinted(text, caller.printed) {
+			f.printed = slices.Clip(caller.printed)
+		}
 		for _, earlier := range caller.sights {
 			if caller.site.body == nil && sameValue(earlier.value, value) {
 				f.see(earlier)
@@ -124,6 +131,16 @@ func (t *tracer) recall(f *frame, ref reference, value any) {
 			}
 		}
 	}
+}
+
+// startsWithPrinted reports whether text looks like the output of a helper.
+func startsWithPrinted(text string, printed []Piece) bool {
+	for _, piece := range printed {
+		if first := strings.TrimSpace(piece.Text); first != "" {
+			return strings.HasPrefix(strings.TrimSpace(text), first)
+		}
+	}
+	return false
 }
 
 // sameValue compares scalars by value, and lists by identity.

@@ -17,6 +17,8 @@ type tracer struct {
 
 	stack     []*frame
 	variables map[variable]*trail
+	// doubtedKeys lists for each map what "set" wrote on unknown grounds.
+	doubtedKeys map[unsafe.Pointer][]string
 	// output is that of the running template, and begun names those that have started.
 	output *Output
 	begun  map[string]bool
@@ -81,6 +83,7 @@ func newTracer(given Value) *tracer {
 	return &tracer{
 		values:      valueIndex{given: given, paths: map[unsafe.Pointer][]string{}},
 		variables:   map[variable]*trail{},
+		doubtedKeys: map[unsafe.Pointer][]string{},
 		begun:       map[string]bool{},
 		readIndexes: map[string]int{},
 	}
@@ -252,7 +255,11 @@ func (t *tracer) guard() int {
 }
 
 func (t *tracer) fault(fault Fault) {
-	if !slices.Contains(t.result.Faults, fault) {
+	// A template that fails after its chart has said what is missing adds nothing.
+	explained := func(earlier Fault) bool {
+		return earlier == fault || fault.Kind == Failed && earlier.Kind == Refused && earlier.Place.File == fault.Place.File
+	}
+	if !slices.ContainsFunc(t.result.Faults, explained) {
 		t.result.Faults = append(t.result.Faults, fault)
 	}
 }
