@@ -1,6 +1,7 @@
 package lint
 
 import (
+	"github.com/rolllint/rolllint/analyzers/helm"
 	"github.com/rolllint/rolllint/analyzers/kustomize"
 	"github.com/rolllint/rolllint/analyzers/manifest"
 	"github.com/rolllint/rolllint/internal/analysis"
@@ -15,6 +16,7 @@ var analyzers = []analysis.Analyzer{
 
 	// What is applied.
 	kustomize.Analyzer,
+	helm.Analyzer,
 	manifest.Analyzer,
 
 	// Those that add to the units above.
