@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"path"
 	"slices"
 
 	"github.com/rolllint/rolllint/internal/analysis"
@@ -13,7 +12,6 @@ import (
 	"github.com/rolllint/rolllint/internal/discover"
 	"github.com/rolllint/rolllint/internal/engine"
 	"github.com/rolllint/rolllint/internal/facts"
-	"github.com/rolllint/rolllint/internal/source"
 )
 
 // Request is what the user asked for. Its paths are as typed, relative to WorkDir.
@@ -38,7 +36,7 @@ type Analysis struct {
 }
 
 // Analyze reads the named paths and runs no rule. It returns one Analysis for
-// each repository that they are in.
+// each repository and config file that they are under.
 func Analyze(ctx context.Context, request Request) ([]*Analysis, error) {
 	rules, err := engine.New(request.PolicyDirs)
 	if err != nil {
@@ -56,6 +54,9 @@ func analyze(ctx context.Context, request Request, rules []string) ([]*Analysis,
 	targets, err := discover.Locate(request.WorkDir, paths)
 	if err != nil {
 		return nil, err
+	}
+	if request.ConfigFile == "" {
+		targets = splitByConfig(targets)
 	}
 	if piped {
 		target, err := discover.Piped(request.WorkDir, request.Stdin)
@@ -75,7 +76,7 @@ func analyze(ctx context.Context, request Request, rules []string) ([]*Analysis,
 
 func analyzeTarget(ctx context.Context, request Request, target *discover.Target, rules []string) (*Analysis, error) {
 	target.Repo.Overlay(request.Overlay)
-	settings, err := config.Load(target.Repo, commonFolder(target), request.ConfigFile, rules)
+	settings, err := config.Load(target.Repo, target.Paths[0], request.ConfigFile, rules)
 	if err != nil {
 		return nil, err
 	}
@@ -101,13 +102,23 @@ func analyzeTarget(ctx context.Context, request Request, target *discover.Target
 	return &Analysis{Result: result, Project: project, Scope: scope}, ctx.Err()
 }
 
-// commonFolder is where the search for the config starts.
-func commonFolder(target *discover.Target) string {
-	common := target.Paths[0]
-	for common != "." && (!target.Repo.IsDir(common) || slices.ContainsFunc(target.Paths, func(name string) bool { return !source.Within(common, name) })) {
-		common = path.Dir(common)
+// splitByConfig gives each config file its own target, so that what is found for
+// a path does not depend on which others are named with it.
+func splitByConfig(targets []*discover.Target) []*discover.Target {
+	var split []*discover.Target
+	for _, target := range targets {
+		parts := map[string]*discover.Target{}
+		for _, name := range target.Paths {
+			settings := config.Find(target.Repo, name)
+			if parts[settings] == nil {
+				part := *target
+				part.Paths, parts[settings] = nil, &part
+				split = append(split, &part)
+			}
+			parts[settings].Paths = append(parts[settings].Paths, name)
+		}
 	}
-	return common
+	return split
 }
 
 // importInputs turns the files named in flags into paths of the repository.

@@ -64,6 +64,9 @@ func Run(ctx context.Context, request Request) (*Result, error) {
 		result.Findings = append(result.Findings, found...)
 		result.count(a)
 	}
+	// Paths under different config files may reach one finding.
+	slices.SortStableFunc(result.Findings, triage.ComparePlaces)
+	result.Findings = slices.CompactFunc(result.Findings, func(a, b finding.Finding) bool { return triage.ComparePlaces(a, b) == 0 })
 	return result, nil
 }
 
@@ -101,8 +104,23 @@ func judge(ctx context.Context, rules *engine.Engine, a *Analysis, runs func(rul
 	reported := triage.Run(triage.Input{
 		Findings: append(found, unreadable...), Rules: rules.Rules(), Files: a.Files, Annotations: ignoreAnnotations(a.Units),
 		Config: a.Project.Config, Selected: a.Scope.Selects, Ran: runs,
+		Unused: func(unused []triage.UnusedIgnore) []finding.Finding {
+			var idle []finding.Finding
+			idle, err = rules.Judge(ctx, ignoreDocuments(unused)...)
+			return idle
+		},
 	})
 	return reported, err
+}
+
+func ignoreDocuments(unused []triage.UnusedIgnore) []subjects.Document {
+	documents := make([]subjects.Document, len(unused))
+	for i, u := range unused {
+		documents[i] = subjects.NewDocument("unused_ignore", subjects.UnusedIgnore{
+			Rule: u.Rule, Form: u.Form, At: u.Span, Known: u.Known, Nearest: u.Nearest, Entry: u.Remove,
+		})
+	}
+	return documents
 }
 
 // judgeUnits runs the rules on all units in parallel. A panic costs only its unit.
@@ -117,6 +135,11 @@ func judgeUnits(ctx context.Context, rules *engine.Engine, a *Analysis) ([]findi
 			}
 		}()
 		found[i], errs[i] = rules.JudgeUnit(ctx, a.Project.Index(a.Units[i]))
+		if len(found[i]) > 0 && a.Project.Repo.IsDir(a.Units[i].Path) {
+			for j := range found[i] {
+				found[i][j].Folder = a.Units[i].Path
+			}
+		}
 	})
 	return slices.Concat(found...), slices.Concat(crashes...), cmp.Or(errs...)
 }

@@ -73,6 +73,8 @@ func (d *Document) describe(value reflect.Value) reflect.Value {
 			Kind: thing.Kind, Name: thing.Name, Namespace: thing.Namespace,
 			Title: thing.Title(), At: Headline(thing), Inferred: thing.Inferred,
 		})
+	case Removal:
+		return reflect.ValueOf(RemovalInfo{Ref: d.refer(Thing{Editor: thing.edit})})
 	case *model.Step:
 		return reflect.ValueOf(StepInfo{
 			Ref:   d.refer(Thing{Step: thing, Editor: thing.Editor}),

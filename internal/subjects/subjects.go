@@ -28,6 +28,7 @@ func All() []Subject {
 		define("step", steps),
 		define("wait", waits),
 		{Name: "problem", Type: reflect.TypeFor[Problem]()},
+		{Name: "unused_ignore", Type: reflect.TypeFor[UnusedIgnore]()},
 		define("misspelling", misspellings),
 		define("unsupported_wait", unsupportedWaits),
 		define("daemonset_wait", daemonSetWaits),

@@ -49,14 +49,14 @@ func Run(in Input) []finding.Finding {
 		return slices.Contains(in.Config.Disabled, f.Rule) || !f.Span.IsZero() && in.Config.Excludes(f.Span.File.Path)
 	})
 	slices.SortStableFunc(kept, func(a, b finding.Finding) int {
-		return cmp.Or(comparePlaces(a, b), cmp.Compare(b.Severity, a.Severity), cmp.Compare(a.Object, b.Object), cmp.Compare(a.Message, b.Message))
+		return cmp.Or(ComparePlaces(a, b), cmp.Compare(b.Severity, a.Severity), cmp.Compare(a.Object, b.Object), cmp.Compare(a.Message, b.Message))
 	})
 
 	var reported []finding.Finding
 	names := fingerprints{}
 	for len(kept) > 0 {
 		count := 1
-		for count < len(kept) && comparePlaces(kept[0], kept[count]) == 0 {
+		for count < len(kept) && ComparePlaces(kept[0], kept[count]) == 0 {
 			count++
 		}
 		repeats := kept[:count]
@@ -66,14 +66,19 @@ func Run(in Input) []finding.Finding {
 		f.Severity = cmp.Or(in.Config.Severities[f.Rule], f.Severity)
 		// Named before the selection is applied, so that the name does not depend on it.
 		f.Fingerprint = names.next(f)
-		if slices.ContainsFunc(repeats, func(f finding.Finding) bool { return Touches(f, in.Selected) }) {
+		if slices.ContainsFunc(repeats, in.selects) {
 			reported = append(reported, f)
 		}
 	}
 	return reported
 }
 
-func comparePlaces(a, b finding.Finding) int {
+func (in Input) selects(f finding.Finding) bool {
+	return Touches(f, in.Selected) || f.Folder != "" && in.Selected(f.Folder)
+}
+
+// ComparePlaces is the order of a report. Findings that compare equal are repeats.
+func ComparePlaces(a, b finding.Finding) int {
 	return cmp.Or(a.Span.Compare(b.Span), cmp.Compare(a.Rule, b.Rule))
 }
 

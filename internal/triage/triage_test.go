@@ -152,6 +152,10 @@ func TestRun(t *testing.T) {
 		{"disabled", func(in *Input) { in.Config.Disabled = []string{"pull"} }, ""},
 		{"excluded", func(in *Input) { in.Config.Exclude = []string{"k8s"} }, ""},
 		{"not selected", func(in *Input) { in.Selected = func(string) bool { return false } }, ""},
+		{"selected by its unit's folder", func(in *Input) {
+			in.Findings[0].Folder = "overlays/production"
+			in.Selected = func(path string) bool { return path == "overlays/production" }
+		}, "pull"},
 		{"selected by a repeat's evidence", func(in *Input) {
 			add(in, "pull", finding.Note).Evidence = []finding.Evidence{{Span: settings.Whole()}}
 			in.Selected = func(path string) bool { return path == settings.Path }
