@@ -118,4 +118,6 @@ type Outcome struct {
 	Last []*model.Step
 	// Exports are the variables handed on, as through $GITHUB_ENV.
 	Exports map[string]model.Text
+	// Output holds the fields of the cluster that the script prints.
+	Output []model.Read
 }
