@@ -41,6 +41,8 @@ type pipeline struct {
 	templates map[*model.Value]*model.Value
 	// guarded marks the jobs that are, or follow, one that is not interruptible.
 	guarded map[string]bool
+	// runsOnTags marks a pipeline whose ref may be a tag, and so new on each run.
+	runsOnTags bool
 }
 
 func emit(pass *analysis.Pass, name string) {
@@ -56,6 +58,10 @@ func emit(pass *analysis.Pass, name string) {
 			p.names, p.jobs[field.Key] = append(p.names, field.Key), p.withDefaults(p.extended(field, 0))
 		}
 	}
+	p.runsOnTags = slices.ContainsFunc(p.names, func(name string) bool {
+		when := p.jobs[name].Get("only").At().Text() + p.jobs[name].Get("rules").At().Text()
+		return strings.Contains(when, "tags") || strings.Contains(when, "CI_COMMIT_TAG")
+	})
 	ci.InOrder(p.names, p.needs, p.job)
 	pass.Emit(p.Unit)
 }

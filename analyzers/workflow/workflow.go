@@ -59,8 +59,23 @@ func emitWorkflow(pass *analysis.Pass, name string, document *model.Value) {
 	case len(all) == 1:
 		s.context.Set("github.event_name", expression.Text(model.Text(all[0])))
 	}
+	if branch, only := onlyBranch(document); only {
+		s.shell.Env["GITHUB_REF_NAME"] = branch
+		s.context.Set("github.ref_name", expression.Text(branch))
+	}
 	s.workflow(document, ci.Done{})
 	pass.Emit(s.shell.Unit)
+}
+
+// onlyBranch returns the branch of a workflow that runs on pushes to one alone.
+func onlyBranch(document *model.Value) (model.Text, bool) {
+	push := document.Get("on", "push")
+	branches := ci.Strings(push.Get("branches"))
+	others := slices.DeleteFunc(events(document), func(event string) bool { return event == "push" || event == "workflow_dispatch" })
+	if len(others) > 0 || len(branches) != 1 || push.Get("tags") != nil || strings.ContainsAny(branches[0], "*?[+") {
+		return "", false
+	}
+	return model.Text(branches[0]), true
 }
 
 func events(document *model.Value) []string { return keys(document.Get("on")) }

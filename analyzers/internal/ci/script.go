@@ -13,7 +13,7 @@ import (
 )
 
 // Root is how scripts spell the absolute path of the repository.
-const Root = "/repo"
+var Root = string(model.Hole("root"))
 
 // Absolute spells a path of the repository for a script.
 func Absolute(name string) model.Text { return model.Text(path.Join(Root, name)) }
