@@ -11,8 +11,8 @@
   files: &files >-
     (?x)
     \.(tf|tofu|tfvars|hcl|ya?ml|json|tpl|tftpl|tmpl|sh|bash|mk|py|go)$
-    | (^|/)(GNUmakefile|[Mm]akefile|Kustomization|[^/]*([Dd]ocker|[Cc]ontainer)file[^/]*)$
-    | /[^/.]+$
+    | (^|/)[^/]*([Dd]ocker|[Cc]ontainer)file[^/]*$
+    | (^|/)[^/.]+$
 
 - id: rolllint-system
   name: rolllint
