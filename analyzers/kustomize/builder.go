@@ -43,6 +43,12 @@ func (b *builder) BuildWith(dir string, edits *model.Value) ([]*model.Object, bo
 	})
 }
 
+// Patch implements analysis.OverlayBuilder.
+func (b *builder) Patch(objects []*model.Object, edits *model.Value) bool {
+	o := overlay.NewLoader(b.pass).Around(objects, edits)
+	return render.Patch(o) == nil && !o.Partial
+}
+
 func (b *builder) build(wanted request, load func(dir string) *overlay.Overlay) ([]*model.Object, bool) {
 	dir, err := b.pass.Repo.Resolve(wanted.dir)
 	if err != nil {

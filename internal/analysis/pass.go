@@ -44,9 +44,11 @@ type Pass struct {
 	Repo    *source.Repo
 	// Files are the paths in scope, sorted: the selected ones and their context.
 	// What they refer to may be read from anywhere in the repository.
-	Files  []string
-	Inputs Inputs
-	Config *config.Config
+	Files []string
+	// Narrowed says that Files are only a part of the repository.
+	Narrowed bool
+	Inputs   Inputs
+	Config   *config.Config
 	Readers
 
 	documents memo.Map[*source.File, []*model.Value]

@@ -36,6 +36,9 @@ type OverlayBuilder interface {
 	// whose other fields win. A folder with no kustomization gets one that lists
 	// every manifest below it.
 	BuildWith(dir string, edits *model.Value) (objects []*model.Object, complete bool)
+	// Patch changes objects in place by the patches and images of edits, as a
+	// post-renderer does. ok is false if they could not be applied.
+	Patch(objects []*model.Object, edits *model.Value) (ok bool)
 }
 
 // ChartInstaller renders charts.

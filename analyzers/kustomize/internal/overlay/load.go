@@ -69,6 +69,16 @@ func (l *Loader) LoadWith(dir string, edits *model.Value) *Overlay {
 	return l.follow(dir, name, spec)
 }
 
+// Around returns an overlay that applies the patches and images of edits to objects.
+func (l *Loader) Around(objects []*model.Object, edits *model.Value) *Overlay {
+	o := &Overlay{Dir: ".", Path: ".", Spec: edits, Resources: []Resource{{Objects: objects}}}
+	if !edits.Span.IsZero() {
+		o.Path = edits.Span.File.Path
+	}
+	l.addPatches(o)
+	return o
+}
+
 // Find returns the path of a folder's kustomization, or "".
 func Find(pass *analysis.Pass, dir string) string {
 	for _, base := range fileNames() {

@@ -41,6 +41,38 @@ func build(o *overlay.Overlay, lenient bool) ([]*model.Object, error) {
 	return objects, nil
 }
 
+// Patch builds an overlay around one list of objects, and changes those in place.
+// One that a patch deletes becomes doubtful, as a step cannot lose an object.
+func Patch(o *overlay.Overlay) error {
+	s := newStage(true)
+	resources, err := s.run(s.add(o))
+	if err != nil {
+		return err
+	}
+	originals := o.Resources[0].Objects
+	kept := make([]bool, len(originals))
+	for _, rendered := range resources {
+		body := convert(rendered.YNode())
+		// The objects were marked first, so a mark is an index.
+		marks := takeMarks(body.Named(""))
+		if len(marks) == 0 || slices.Min(marks) >= len(originals) {
+			continue
+		}
+		original := originals[slices.Min(marks)]
+		kept[slices.Min(marks)] = true
+		if len(marks) == 1 && o.Spec.Get("images") == nil {
+			continue
+		}
+		if patched := s.object(body); patched != nil {
+			original.Body, original.Editor = patched.Body, patched.Editor
+		}
+	}
+	for i, original := range originals {
+		original.Doubtful = original.Doubtful || !kept[i]
+	}
+	return nil
+}
+
 func (s *stage) run(dir string) (resources []*resource.Resource, err error) {
 	if s.err != nil {
 		return nil, s.err
@@ -122,7 +154,7 @@ func (s *stage) object(body *model.Value) *model.Object {
 	slices.Sort(marks)
 	var layers []trace.Layer
 	for _, mark := range marks {
-		if 0 <= mark && mark < len(s.layers) {
+		if mark < len(s.layers) {
 			layers = append(layers, s.layers[mark]...)
 		}
 	}
@@ -138,9 +170,9 @@ func (s *stage) object(body *model.Value) *model.Object {
 // takeMarks removes the marks from a map and returns their numbers.
 func takeMarks(holder *model.Value) []int {
 	var marks []int
-	holder.Items = slices.DeleteFunc(holder.Items, func(field *model.Value) bool {
+	holder.Items = slices.DeleteFunc(slices.Clone(holder.Items), func(field *model.Value) bool {
 		number, marked := strings.CutPrefix(field.Key, markPrefix)
-		if mark, err := strconv.Atoi(number); marked && err == nil {
+		if mark, err := strconv.Atoi(number); marked && err == nil && mark >= 0 {
 			marks = append(marks, mark)
 		}
 		return marked

@@ -1,0 +1,129 @@
+// Package entry finds where a GitOps tree starts, and which of its sources is
+// the repository at hand.
+package entry
+
+import (
+	"maps"
+	"path"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/rolllint/rolllint/internal/analysis"
+	"github.com/rolllint/rolllint/internal/model"
+	"github.com/rolllint/rolllint/internal/source"
+)
+
+// Finder searches the files in scope. It claims nothing.
+type Finder struct {
+	pass *analysis.Pass
+	// includers maps a file or folder to the folders whose kustomizations name it.
+	includers func() map[string][]string
+}
+
+// NewFinder returns a finder that has read nothing.
+func NewFinder(pass *analysis.Pass) *Finder {
+	f := &Finder{pass: pass}
+	f.includers = sync.OnceValue(f.readIncluders)
+	return f
+}
+
+// Objects returns the objects, as written, of the files that hold one of the markers.
+func (f *Finder) Objects(markers ...string) []*model.Object {
+	names := slices.DeleteFunc(slices.Clone(f.pass.Files), func(name string) bool {
+		return path.Ext(name) != ".yaml" && path.Ext(name) != ".yml"
+	})
+	found := make([][]*model.Object, len(names))
+	f.pass.Each(names, func(name string) {
+		file, err := f.pass.Repo.Read(name)
+		if err != nil || file.Path != name || !slices.ContainsFunc(markers, func(marker string) bool { return strings.Contains(file.Text, marker) }) ||
+			f.isChartTemplate(name) {
+			return
+		}
+		at, _ := slices.BinarySearch(names, name)
+		// Whoever applies or judges the file reports what does not parse.
+		documents, _ := f.pass.Documents(file)
+		for _, document := range documents {
+			if object := model.NewObject(document, document.Span); object != nil {
+				found[at] = append(found[at], object)
+			}
+		}
+	})
+	return slices.Concat(found...)
+}
+
+func (f *Finder) isChartTemplate(name string) bool {
+	for dir := path.Dir(name); dir != "."; dir = path.Dir(dir) {
+		if path.Base(dir) == "templates" && f.pass.Repo.IsFile(path.Join(path.Dir(dir), "Chart.yaml")) {
+			return true
+		}
+	}
+	return false
+}
+
+// Overlays returns the folders of the outermost overlays that include a file.
+func (f *Finder) Overlays(name string) []string {
+	tops := map[string]bool{}
+	seen := map[string]bool{name: true}
+	for queue := []string{name}; len(queue) > 0; queue = queue[1:] {
+		above := f.includers()[queue[0]]
+		if len(above) == 0 && queue[0] != name {
+			tops[queue[0]] = true
+		}
+		for _, dir := range above {
+			if !seen[dir] {
+				seen[dir], queue = true, append(queue, dir)
+			}
+		}
+	}
+	return slices.Sorted(maps.Keys(tops))
+}
+
+func (f *Finder) readIncluders() map[string][]string {
+	includers := map[string][]string{}
+	for _, name := range f.pass.Files {
+		if !isKustomization(name) {
+			continue
+		}
+		file, err := f.pass.Repo.Read(name)
+		if err != nil {
+			continue
+		}
+		documents, _ := f.pass.Documents(file)
+		for _, document := range documents {
+			for _, list := range []string{"resources", "bases", "components"} {
+				for _, reference := range document.Get(list).Elements() {
+					if target, err := f.pass.Repo.Resolve(path.Join(path.Dir(name), string(reference.Text))); err == nil {
+						includers[target] = append(includers[target], path.Dir(name))
+					}
+				}
+			}
+		}
+	}
+	return includers
+}
+
+func kustomizationNames() []string {
+	return []string{"kustomization.yaml", "kustomization.yml", "Kustomization"}
+}
+
+func isKustomization(name string) bool { return slices.Contains(kustomizationNames(), path.Base(name)) }
+
+// HasKustomization reports whether a folder is an overlay.
+func HasKustomization(repo *source.Repo, dir string) bool {
+	return slices.ContainsFunc(kustomizationNames(), func(name string) bool { return repo.IsFile(path.Join(dir, name)) })
+}
+
+// Dir returns the folder of the repository that a source's path names.
+func Dir(written model.Text) string { return path.Join(".", strings.TrimLeft(string(written), "/")) }
+
+// Declaration identifies where an object is written, whatever was made of it.
+type Declaration struct {
+	file  *source.File
+	start int
+}
+
+// DeclarationOf returns the identity of an object's document.
+func DeclarationOf(object *model.Object) Declaration {
+	return Declaration{file: object.Span.File, start: object.Span.Start}
+}

@@ -1,0 +1,58 @@
+package entry
+
+import (
+	"strings"
+
+	"github.com/rolllint/rolllint/internal/model"
+	"github.com/rolllint/rolllint/internal/source"
+)
+
+// Home works out which source is the repository at hand, which nothing in its
+// files says: it is the one whose paths are found here most often.
+type Home struct {
+	votes map[string]int
+	best  string
+}
+
+// Vote records that a source is said to hold a folder.
+func (h *Home) Vote(repo *source.Repo, name, dir string) {
+	if dir == "." || !repo.IsDir(dir) {
+		return
+	}
+	if h.votes == nil {
+		h.votes = map[string]int{}
+	}
+	if h.votes[name]++; h.votes[name] > h.votes[h.best] {
+		h.best = name
+	}
+}
+
+// Source returns the likeliest source, and "" if no path was found.
+func (h *Home) Source() string { return h.best }
+
+// Address returns a repository's URL without what differs between its spellings:
+// the scheme, the user and ".git". It returns "" for a URL that is not known.
+func Address(url model.Text) string {
+	text := strings.ToLower(string(url))
+	if !url.Known() || strings.ContainsAny(text, "${<") {
+		return ""
+	}
+	if _, rest, found := strings.Cut(text, "://"); found {
+		text = rest
+	}
+	text = text[strings.LastIndexByte(text, '@')+1:]
+	return strings.Replace(strings.TrimSuffix(strings.TrimRight(text, "/"), ".git"), ":", "/", 1)
+}
+
+// Unmanaged returns the dotted paths of a list of JSON pointers.
+func Unmanaged(pointers *model.Value) []string {
+	var paths []string
+	for _, pointer := range pointers.Elements() {
+		dotted := strings.ReplaceAll(strings.Trim(string(pointer.Text), "/"), "/", ".")
+		if dotted == "" {
+			dotted = "*"
+		}
+		paths = append(paths, dotted)
+	}
+	return paths
+}

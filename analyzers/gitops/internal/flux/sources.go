@@ -1,0 +1,95 @@
+package flux
+
+import (
+	"cmp"
+	"path"
+	"slices"
+
+	"github.com/rolllint/rolllint/analyzers/gitops/internal/entry"
+	"github.com/rolllint/rolllint/internal/model"
+	"github.com/rolllint/rolllint/internal/source"
+)
+
+// bootstrapSource is the name that "flux bootstrap" and the Flux operator give
+// the repository that they sync.
+const bootstrapSource = "flux-system"
+
+// sources tells this repository from the others that Flux pulls.
+type sources struct {
+	repo *source.Repo
+	// declared holds the sources of all files in scope, by kind and name.
+	declared map[model.Ref][]*model.Object
+	home     entry.Home
+}
+
+func newSources(repo *source.Repo, written []*model.Object) *sources {
+	s := &sources{repo: repo, declared: map[model.Ref][]*model.Object{}}
+	for _, object := range written {
+		if object.Group() == sourceGroup {
+			name := model.Ref{Kind: object.Kind, Name: object.Name}
+			s.declared[name] = append(s.declared[name], object)
+		}
+	}
+	for _, bootstrapped := range []bool{true, false} {
+		for _, object := range written {
+			ref := object.Body.Get("spec", "sourceRef")
+			if isKustomization(object) && (ref.Get("name").Str() == bootstrapSource) == bootstrapped {
+				s.home.Vote(repo, s.identity(ref), entry.Dir(object.Body.Get("spec", "path").Str()))
+			}
+		}
+	}
+	return s
+}
+
+// nearest returns the declaration of a source that is closest to a reference to it.
+func (s *sources) nearest(ref *model.Value) *model.Object {
+	declared := s.declared[model.Ref{Kind: string(ref.Get("kind").Str()), Name: ref.Get("name").Str()}]
+	if len(declared) == 0 || ref.Span.IsZero() {
+		return nil
+	}
+	for dir := path.Dir(ref.Span.File.Path); ; dir = path.Dir(dir) {
+		if at := slices.IndexFunc(declared, func(object *model.Object) bool { return source.Within(dir, object.Span.File.Path) }); at >= 0 {
+			return declared[at]
+		}
+		if dir == path.Dir(dir) {
+			return nil
+		}
+	}
+}
+
+// identity returns a source's address, or else its name.
+func (s *sources) identity(ref *model.Value) string {
+	name := string(ref.Get("name").Str())
+	if declared := s.nearest(ref); declared != nil {
+		return cmp.Or(entry.Address(declared.Body.Get("spec", "url").Str()), name)
+	}
+	return name
+}
+
+// isHome reports whether a reference names the repository at hand.
+func (s *sources) isHome(ref *model.Value) bool {
+	return ref.Get("name").Str() == bootstrapSource || s.home.Source() != "" && s.identity(ref) == s.home.Source()
+}
+
+// folder returns the folder that a Kustomization applies, if it is in this repository.
+func (s *sources) folder(kustomization *model.Object) (string, bool) {
+	ref, written := kustomization.Body.Get("spec", "sourceRef"), kustomization.Body.Get("spec", "path").Str()
+	dir := entry.Dir(written)
+	// A source that is declared nowhere in view is likely to be what holds the view.
+	isLocal := s.isHome(ref) || dir != "." && ref.Get("kind").Str() == "GitRepository" && s.nearest(ref) == nil
+	return dir, isLocal && written.Known() && s.repo.IsDir(dir)
+}
+
+// holds reports whether an object is written below the folder that a Kustomization applies.
+func (s *sources) holds(kustomization, object *model.Object) bool {
+	if object.Span.IsZero() || !source.Within(entry.Dir(kustomization.Body.Get("spec", "path").Str()), object.Span.File.Path) {
+		return false
+	}
+	_, isLocal := s.folder(kustomization)
+	return isLocal
+}
+
+// covered reports whether one of the others holds a Kustomization that does not hold it in turn.
+func (s *sources) covered(object *model.Object, others []*model.Object) bool {
+	return slices.ContainsFunc(others, func(other *model.Object) bool { return s.holds(other, object) && !s.holds(object, other) })
+}

@@ -1,0 +1,129 @@
+package flux
+
+import (
+	"regexp"
+	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/rolllint/rolllint/analyzers/internal/compose"
+	"github.com/rolllint/rolllint/internal/model"
+	"github.com/rolllint/rolllint/internal/source"
+)
+
+// variables are those of a Kustomization's postBuild.
+type variables struct {
+	values map[string]*model.Value
+	// open says that there may be more, so that a default need not apply.
+	open bool
+}
+
+// expression matches an escaped dollar, or "${name", what is done to it, and "}".
+var expression = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`\$\$|\$\{([_a-zA-Z]\w*)((?:[^{}]|\{[^{}]*\})*)\}`)
+})
+
+func variablesOf(kustomization *model.Object, known index) variables {
+	postBuild := kustomization.Body.Get("spec", "postBuild")
+	v := variables{values: map[string]*model.Value{}, open: postBuild == nil}
+	for _, ref := range postBuild.Get("substituteFrom").Elements() {
+		holder := known.find(referenceFrom(kustomization, string(ref.Get("kind").Str()), ref))
+		if holder == nil {
+			v.open = true
+			continue
+		}
+		for _, part := range []string{"data", "stringData"} {
+			v.open = v.open || !holder.Body.Get(part).Complete()
+			for _, field := range holder.Body.Get(part).Fields() {
+				v.values[field.Key] = field
+				if holder.Kind == "Secret" || holder.Body.Get("sops") != nil {
+					v.values[field.Key] = model.Scalar(model.Hole(field.Key), source.Span{})
+				}
+			}
+		}
+	}
+	for _, field := range postBuild.Get("substitute").Fields() {
+		v.values[field.Key] = field
+	}
+	return v
+}
+
+// apply fills in the variables of objects. One that is not known becomes a hole.
+func (v variables) apply(objects []*model.Object) []*model.Object {
+	const optOut = kustomizeGroup + "/substitute"
+	filled := make([]*model.Object, 0, len(objects))
+	for _, object := range objects {
+		if object.Kind == "CustomResourceDefinition" || object.Annotation(optOut).Str() == "disabled" ||
+			object.Body.Get("metadata", "labels", optOut).Str() == "disabled" {
+			filled = append(filled, object)
+			continue
+		}
+		if body := compose.Rewrite(object.Body, v.fill); body != object.Body {
+			original := object
+			if object = compose.Object(original, body); object == nil {
+				continue
+			}
+			object.Editor = sparingVariables(original)
+		}
+		filled = append(filled, object)
+	}
+	return filled
+}
+
+func (v variables) fill(value *model.Value) *model.Value {
+	if !strings.Contains(string(value.Text), "${") {
+		return value
+	}
+	filled := model.Scalar(model.Text(v.expand(string(value.Text))), value.Span)
+	// The line to change is the variable's when it is the whole value.
+	if whole := v.values[strings.TrimSuffix(strings.TrimPrefix(string(value.Text), "${"), "}")]; whole != nil {
+		filled.Span = whole.Span.Or(value.Span)
+	}
+	// Flux substitutes in the text of the YAML, which is then read again.
+	if _, err := strconv.Atoi(string(filled.Text)); err == nil {
+		filled.Type = model.Number
+	} else if filled.Text == "true" || filled.Text == "false" {
+		filled.Type = model.Bool
+	}
+	return filled
+}
+
+func (v variables) expand(text string) string {
+	return expression().ReplaceAllStringFunc(text, func(found string) string {
+		if found == "$$" {
+			return "$"
+		}
+		parts := expression().FindStringSubmatch(found)
+		name, operation := parts[1], strings.TrimPrefix(parts[2], ":")
+		value := v.values[name]
+		hasDefault := strings.HasPrefix(operation, "=") || strings.HasPrefix(operation, "-")
+		switch {
+		case hasDefault && value.Str() == "" && (value != nil || !v.open):
+			return v.expand(operation[1:])
+		case value != nil && (hasDefault || operation == ""):
+			return string(value.Text)
+		case hasDefault:
+			return string(model.Hole(name))
+		}
+		return string(model.Hole(name + parts[2]))
+	})
+}
+
+// sparingVariables returns an editor that will not write over the use of a variable.
+func sparingVariables(original *model.Object) model.Editor {
+	var overwrites func(written, wanted *model.Value) bool
+	overwrites = func(written, wanted *model.Value) bool {
+		for _, field := range wanted.Fields() {
+			if overwrites(written.Get(field.Key), field) {
+				return true
+			}
+		}
+		return strings.Contains(string(written.Str()), "${")
+	}
+	return func(change model.Change) []source.Edit {
+		if set, ok := change.(model.SetField); original.Editor == nil || ok && overwrites(original.Body.Get(set.Path...), set.Value) {
+			return nil
+		}
+		return original.Editor(change)
+	}
+}

@@ -1,0 +1,163 @@
+package flux
+
+import (
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/rolllint/rolllint/analyzers/gitops/internal/entry"
+	"github.com/rolllint/rolllint/analyzers/internal/compose"
+	"github.com/rolllint/rolllint/internal/analysis"
+	"github.com/rolllint/rolllint/internal/model"
+)
+
+// maxKustomizations ends a tree whose names grow at each level.
+const maxKustomizations = 5000
+
+// maxLevels does the same for one that grows by a single Kustomization at a time.
+const maxLevels = 50
+
+// tree is the Kustomizations of one cluster, with what each renders.
+type tree struct {
+	pass    *analysis.Pass
+	sources *sources
+	start   start
+	// seeds are the objects of the start.
+	seeds   []*model.Object
+	nodes   []*node
+	index   index
+	partial bool
+}
+
+type node struct {
+	object  *model.Object
+	parent  *node
+	objects []*model.Object
+	whole   bool
+	step    *model.Step
+}
+
+func newTree(pass *analysis.Pass, sources *sources, start start) *tree {
+	t := &tree{pass: pass, sources: sources, start: start, index: index{}}
+	t.readSeeds()
+	roots := slices.DeleteFunc(slices.Clone(t.seeds), func(object *model.Object) bool { return !isKustomization(object) })
+	seen := map[key]bool{}
+	var level []*node
+	add := func(object *model.Object, parent *node) {
+		if isKustomization(object) && !seen[keyOf(object)] {
+			seen[keyOf(object)], level = true, append(level, &node{object: object, parent: parent})
+		}
+	}
+	for _, root := range roots {
+		if !sources.covered(root, roots) {
+			add(root, nil)
+		}
+	}
+	for depth := 0; len(level) > 0 || len(roots) > 0; depth++ {
+		if depth > maxLevels || len(t.nodes)+len(level) > maxKustomizations {
+			pass.Broken(t.nodes[0].object.Span.FirstLine(), fmt.Sprintf("the tree passes the limit of %d Kustomizations or %d levels", maxKustomizations, maxLevels))
+			t.partial = true
+			break
+		}
+		built := level
+		t.build(built)
+		level = nil
+		for _, n := range built {
+			for _, object := range n.objects {
+				add(object, n)
+			}
+		}
+		if len(level) == 0 {
+			for _, root := range roots {
+				add(root, nil)
+			}
+			roots = nil
+		}
+	}
+	return t
+}
+
+func (t *tree) readSeeds() {
+	if t.start.files == nil {
+		var whole bool
+		t.seeds, whole = t.pass.Overlays.Build(t.start.path)
+		t.partial = !whole
+	}
+	for _, name := range t.start.files {
+		objects, whole := t.pass.Manifests.Path(name, false)
+		t.seeds, t.partial = append(t.seeds, objects...), t.partial || !whole
+	}
+	t.seeds = variables{open: true}.apply(t.seeds)
+	t.index.add(t.seeds)
+}
+
+// build renders one level. Variables may come from any ConfigMap seen by its end.
+func (t *tree) build(level []*node) {
+	paths := make([]string, len(level))
+	for i, n := range level {
+		paths[i] = n.object.Span.File.Path
+	}
+	slices.Sort(paths)
+	t.pass.Each(slices.Compact(paths), func(name string) {
+		for _, n := range level {
+			if n.object.Span.File.Path == name {
+				n.objects, n.whole = t.render(n.object)
+			}
+		}
+	})
+	for _, n := range level {
+		t.index.add(n.objects)
+	}
+	for _, n := range level {
+		n.objects = variablesOf(n.object, t.index).apply(n.objects)
+		t.index.add(n.objects)
+		t.partial = t.partial || !n.whole
+	}
+	t.nodes = append(t.nodes, level...)
+}
+
+func (t *tree) render(kustomization *model.Object) ([]*model.Object, bool) {
+	spec := kustomization.Body.Get("spec")
+	dir, isLocal := t.sources.folder(kustomization)
+	if !isLocal {
+		t.pass.Skip(kustomization.Span.File.Path, fmt.Sprintf("%s is not followed: the path %s of %s %q is not in this repository",
+			kustomization.Title(), model.Text(dir), spec.Get("sourceRef", "kind").Str(), spec.Get("sourceRef", "name").Str().String()))
+		return nil, false
+	}
+	edits := compose.Map(spec.Span, compose.Field("namespace", spec.Get("targetNamespace")))
+	for _, name := range []string{"namePrefix", "nameSuffix", "components", "patches", "patchesStrategicMerge", "patchesJson6902", "images"} {
+		if edit := spec.Get(name); edit != nil {
+			edits.Items = append(edits.Items, edit)
+		}
+	}
+	objects, whole := t.pass.Overlays.BuildWith(dir, edits)
+	for i, object := range objects {
+		objects[i] = withCommonMetadata(object, spec.Get("commonMetadata"))
+	}
+	return objects, whole
+}
+
+func withCommonMetadata(object *model.Object, common *model.Value) *model.Object {
+	for _, part := range []string{"labels", "annotations"} {
+		for _, field := range common.Get(part).Fields() {
+			object.Body = compose.With(object.Body, field, "metadata", part, field.Key)
+		}
+	}
+	return object
+}
+
+// isCluster reports whether the tree is all that its cluster runs. It is when
+// its root applies itself. It is taken to be when the whole repository is in
+// scope, and it has a cluster's folder or is the only tree and has branches.
+func (t *tree) isCluster(alone, narrowed bool) bool {
+	root := t.nodes[0]
+	if slices.ContainsFunc(root.objects, func(object *model.Object) bool {
+		return entry.DeclarationOf(object) == entry.DeclarationOf(root.object)
+	}) {
+		return true
+	}
+	hasBranches := slices.ContainsFunc(t.nodes, func(n *node) bool { return n.parent != nil })
+	hasFolder := clusterFolder(t.start.path) == t.start.path || strings.HasPrefix(path.Base(t.start.path), "cluster")
+	return !narrowed && (hasFolder || alone && hasBranches)
+}
