@@ -85,7 +85,7 @@ func analyzeTarget(ctx context.Context, request Request, target *discover.Target
 		return nil, err
 	}
 	scope := target.Scope(settings.Excludes)
-	pass := &analysis.Pass{Context: ctx, Repo: target.Repo, Files: scope.Files, Inputs: inputs, Config: settings}
+	pass := &analysis.Pass{Context: ctx, Repo: target.Repo, Files: scope.Files, Narrowed: !scope.Selects("."), Inputs: inputs, Config: settings}
 	for _, skip := range scope.Refused {
 		pass.Skip(skip.Path, skip.Cause.Error())
 	}

@@ -1,9 +1,11 @@
 package lint
 
 import (
+	"github.com/rolllint/rolllint/analyzers/gitops"
 	"github.com/rolllint/rolllint/analyzers/helm"
 	"github.com/rolllint/rolllint/analyzers/kustomize"
 	"github.com/rolllint/rolllint/analyzers/manifest"
+	"github.com/rolllint/rolllint/analyzers/pulumi"
 	"github.com/rolllint/rolllint/internal/analysis"
 )
 
@@ -11,6 +13,8 @@ import (
 // that a file is judged alone only if nothing has claimed it.
 var analyzers = []analysis.Analyzer{
 	// Entry points.
+	pulumi.Analyzer,
+	gitops.Analyzer,
 
 	// What entry points may call.
 
@@ -20,4 +24,5 @@ var analyzers = []analysis.Analyzer{
 	manifest.Analyzer,
 
 	// Those that add to the units above.
+	gitops.Strays,
 }
