@@ -2,6 +2,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -40,6 +41,7 @@ func Main(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io
 	root.Version = currentVersion()
 	root.SetVersionTemplate("rolllint {{.Version}}\n")
 	root.SilenceErrors, root.SilenceUsage = true, true
+	root.SetHelpFunc(writeHelp)
 	root.SetFlagErrorFunc(explainFlagError)
 	// With nil, cobra would read os.Args.
 	root.SetArgs(append([]string{}, args...))
@@ -63,6 +65,13 @@ func tell(cmd *cobra.Command, message string) {
 	for line := range strings.SplitSeq(plain.Lines(message), "\n") {
 		fmt.Fprintln(cmd.ErrOrStderr(), "rolllint:", line)
 	}
+}
+
+// writeHelp is cobra's help, with "--fix" in place of "--fix[=true|false]".
+func writeHelp(cmd *cobra.Command, _ []string) {
+	const suffix = "[=true|false]"
+	usage := strings.ReplaceAll(cmd.UsageString(), suffix, strings.Repeat(" ", len(suffix)))
+	fmt.Fprintf(cmd.OutOrStdout(), "%s\n\n%s", strings.TrimSpace(cmp.Or(cmd.Long, cmd.Short)), usage)
 }
 
 func explainFlagError(cmd *cobra.Command, err error) error {

@@ -28,8 +28,8 @@ type filterFlags struct {
 }
 
 func (f *filterFlags) register(cmd *cobra.Command) {
-	choiceFlag(cmd, &f.minSeverity, "min-severity", "show findings from this `LEVEL` up", "warning", "note", "error")
-	choiceFlag(cmd, &f.failOn, "fail-on", "fail from this `LEVEL` up", "warning", "note", "error", "never")
+	choiceFlag(cmd, &f.minSeverity, "min-severity", "lowest `LEVEL` to show", "warning", "note", "error")
+	choiceFlag(cmd, &f.failOn, "fail-on", "lowest `LEVEL` that fails", "warning", "note", "error", "never")
 	flags := cmd.Flags()
 	flags.StringVar(&f.baseline, "baseline", "", "leave out the findings that this `FILE` holds")
 	flags.StringVar(&f.writeBaseline, "write-baseline", "", "accept today's findings by writing them to this `FILE`")

@@ -19,7 +19,7 @@ func newInputCommand() *cobra.Command {
 	}
 	cmd := &cobra.Command{
 		Use:   "input [flags] [PATH...]",
-		Short: "Print the input that rules and policies get, one JSON document on each line",
+		Short: "Print the input that rules and policies get, as JSON lines",
 		RunE: func(cmd *cobra.Command, paths []string) error {
 			for _, name := range wanted {
 				if !slices.Contains(known, name) {

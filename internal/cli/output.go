@@ -25,7 +25,7 @@ type destination struct {
 }
 
 func (o *outputFlags) register(cmd *cobra.Command) {
-	choiceFlag(cmd, &o.format, "format", "write the report in this `FORMAT`", report.Formats()...)
+	choiceFlag(cmd, &o.format, "format", "`FORMAT` of the report", report.Formats()...)
 	flags := cmd.Flags()
 	flags.StringVarP(&o.file, "output", "o", "", "write the report to this `FILE`")
 	flags.Func("report", "write one more report, as `FORMAT=FILE`", func(value string) error {

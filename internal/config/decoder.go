@@ -1,6 +1,7 @@
 package config
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"path"
@@ -23,12 +24,27 @@ const maxFaults = 20
 type decoder struct {
 	dir    string
 	rules  []string
-	faults []error
+	faults []fault
+}
+
+type fault struct {
+	at  source.Span
+	err error
+}
+
+// err lists the faults in the order of the file, and is nil if there are none.
+func (d *decoder) err() error {
+	slices.SortStableFunc(d.faults, func(a, b fault) int { return a.at.Compare(b.at) })
+	errs := make([]error, len(d.faults))
+	for i, f := range d.faults {
+		errs[i] = fmt.Errorf("%s: %w", f.at, f.err)
+	}
+	return errors.Join(errs...)
 }
 
 func (d *decoder) fault(at source.Span, err error) {
 	if len(d.faults) < maxFaults {
-		d.faults = append(d.faults, fmt.Errorf("%s: %w", at, err))
+		d.faults = append(d.faults, fault{at, err})
 	}
 }
 

@@ -43,8 +43,8 @@ func Parse(file *source.File, dir string, rules []string) (*Config, error) {
 		return nil, fmt.Errorf("%s: unknown config version %q: this rolllint reads version %d", version.Span, version.Text, formatVersion)
 	}
 	config := d.config(documents[0])
-	if len(d.faults) > 0 {
-		return nil, errors.Join(d.faults...)
+	if err := d.err(); err != nil {
+		return nil, err
 	}
 	return config, nil
 }
