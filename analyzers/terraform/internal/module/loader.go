@@ -1,0 +1,127 @@
+package module
+
+import (
+	"cmp"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"github.com/rolllint/rolllint/internal/analysis"
+	"github.com/rolllint/rolllint/internal/memo"
+	"github.com/rolllint/rolllint/internal/source"
+)
+
+// Loader reads modules and reports the files that are broken. It is safe for
+// concurrent use.
+type Loader struct {
+	Pass      *analysis.Pass
+	shared    memo.Map[string, *Module]
+	hasConfig memo.Map[string, bool]
+}
+
+// IsConfig reports whether a file is part of a module's configuration.
+func IsConfig(name string) bool {
+	extension := path.Ext(strings.TrimSuffix(name, ".json"))
+	return (extension == ".tf" || extension == ".tofu") && !strings.HasPrefix(path.Base(name), ".")
+}
+
+func isOverride(name string) bool {
+	base := strings.TrimSuffix(path.Base(name), ".json")
+	base = strings.TrimSuffix(base, path.Ext(base))
+	return base == "override" || strings.HasSuffix(base, "_override")
+}
+
+// Shared is Load for a module that is asked for more than once. It stays in memory.
+func (l *Loader) Shared(dir string) *Module {
+	loaded, _ := l.shared.Get(dir, func() (*Module, error) { return l.Load(dir), nil })
+	return loaded
+}
+
+// Load parses the module in a folder.
+func (l *Loader) Load(dir string) *Module {
+	paths := l.ConfigFiles(dir)
+	files, bodies := make([]*source.File, len(paths)), make([]*hclsyntax.Body, len(paths))
+	analysis.Parallel(len(paths), func(i int) { files[i], bodies[i] = l.parse(paths[i], configSchema) })
+
+	m := &Module{
+		Dir: dir, Files: Files{}, Locals: map[string]*hclsyntax.Attribute{},
+		Requirements: map[string]Requirement{}, blocks: map[Symbol]*hclsyntax.Block{},
+	}
+	for i, body := range bodies {
+		if body == nil {
+			m.Broken = true
+			continue
+		}
+		m.Files[files[i].Path] = files[i]
+		for _, block := range body.Blocks {
+			m.declare(block)
+		}
+	}
+	return m
+}
+
+// ConfigFiles lists a module's files in the order in which they take effect. As
+// in OpenTofu, "main.tofu" hides "main.tf".
+func (l *Loader) ConfigFiles(dir string) []string {
+	all := l.list(dir, IsConfig)
+	var plain, overrides []string
+	for _, name := range all {
+		base, isJSON := strings.CutSuffix(name, ".json")
+		twin := strings.TrimSuffix(base, ".tf") + ".tofu"
+		if isJSON {
+			twin += ".json"
+		}
+		switch _, hidden := slices.BinarySearch(all, twin); {
+		case hidden:
+		case isOverride(name):
+			overrides = append(overrides, name)
+		default:
+			plain = append(plain, name)
+		}
+	}
+	return append(plain, overrides...)
+}
+
+func (l *Loader) list(dir string, wanted func(name string) bool) []string {
+	// A folder that cannot be listed holds no module, which its caller reports.
+	entries, _ := l.Pass.Repo.List(dir)
+	var paths []string
+	for _, entry := range entries {
+		if !entry.IsDir() && wanted(entry.Name()) {
+			paths = append(paths, path.Join(dir, entry.Name()))
+		}
+	}
+	return paths
+}
+
+// parse returns a nil body for a file that is broken.
+func (l *Loader) parse(name string, schema jsonSchema) (*source.File, *hclsyntax.Body) {
+	file, ok := l.Pass.Read(name)
+	if !ok {
+		return nil, nil
+	}
+	body, problem := parseAs(file, schema)
+	if problem != nil {
+		l.Pass.Broken(problem.Span, problem.Cause)
+	}
+	return file, body
+}
+
+// LocalDir returns the folder of a call whose source is a relative path.
+func (l *Loader) LocalDir(caller *Module, address string) (dir string, local bool) {
+	address = strings.ReplaceAll(address, `\`, "/")
+	if first, _, _ := strings.Cut(address, "/"); first != "." && first != ".." {
+		return "", false
+	}
+	dir = path.Join(caller.Dir, address)
+	resolved, _ := l.Pass.Repo.Resolve(dir)
+	return cmp.Or(resolved, dir), true
+}
+
+// HasConfig reports whether a folder holds a module.
+func (l *Loader) HasConfig(dir string) bool {
+	found, _ := l.hasConfig.Get(dir, func() (bool, error) { return len(l.list(dir, IsConfig)) > 0, nil })
+	return found
+}

@@ -1,0 +1,266 @@
+// Package module loads the configuration of Terraform modules. It evaluates nothing.
+package module
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/rolllint/rolllint/internal/source"
+)
+
+// Module is the configuration in one folder, with its override files merged.
+type Module struct {
+	Dir   string
+	Files Files
+	// Resources are the managed ones, and Calls the module blocks, in written order.
+	Resources []*hclsyntax.Block
+	Calls     []*hclsyntax.Block
+	Imports   []*hclsyntax.Block
+	Locals    map[string]*hclsyntax.Attribute
+	// Requirements are keyed by the provider's local name.
+	Requirements map[string]Requirement
+	// Broken marks a module of which a file could not be read.
+	Broken bool
+
+	blocks map[Symbol]*hclsyntax.Block
+}
+
+// Symbol names something that a module declares. Scope is a resource type, a data
+// source's type after DataPrefix, or one of the constants.
+type Symbol struct{ Scope, Name string }
+
+// The scopes that are not resource types.
+const (
+	Variable   = "var"
+	Local      = "local"
+	Output     = "output"
+	Call       = "module"
+	Provider   = "provider"
+	DataPrefix = "data."
+)
+
+func (s Symbol) String() string { return s.Scope + "." + s.Name }
+
+// Requirement is an entry of required_providers, or of the lock file.
+type Requirement struct {
+	// Source is the provider's namespace and type, as in "hashicorp/helm".
+	Source  string
+	Version string
+	Span    source.Span
+}
+
+// Files finds files by the name that their ranges carry.
+type Files map[string]*source.File
+
+// Span converts a range. One that is in none of the files is nowhere.
+func (f Files) Span(r hcl.Range) source.Span {
+	if file := f[r.Filename]; file != nil {
+		return file.Span(r.Start.Byte, r.End.Byte)
+	}
+	return source.Span{}
+}
+
+// Block returns the declaration of a symbol, or nil.
+func (m *Module) Block(symbol Symbol) *hclsyntax.Block { return m.blocks[symbol] }
+
+// Names returns the sorted names that are declared in a scope.
+func (m *Module) Names(scope string) []string {
+	var names []string
+	for symbol := range m.blocks {
+		if symbol.Scope == scope {
+			names = append(names, symbol.Name)
+		}
+	}
+	slices.Sort(names)
+	return names
+}
+
+// SymbolOf returns what a top-level block declares, or the zero Symbol.
+func SymbolOf(block *hclsyntax.Block) Symbol {
+	labels := block.Labels
+	switch {
+	case len(labels) == 2 && block.Type == "resource":
+		return Symbol{labels[0], labels[1]}
+	case len(labels) == 2 && (block.Type == "data" || block.Type == "ephemeral"):
+		return Symbol{block.Type + "." + labels[0], labels[1]}
+	case len(labels) != 1:
+		return Symbol{}
+	case block.Type == "variable":
+		return Symbol{Variable, labels[0]}
+	case block.Type == Provider && Literal(block.Body, "alias") != "":
+		return Symbol{Provider, labels[0] + "." + Literal(block.Body, "alias")}
+	case block.Type == Provider || block.Type == Output || block.Type == Call:
+		return Symbol{block.Type, labels[0]}
+	}
+	return Symbol{}
+}
+
+func (m *Module) declare(block *hclsyntax.Block) {
+	switch block.Type {
+	case "locals":
+		maps.Copy(m.Locals, block.Body.Attributes)
+	case "import":
+		m.Imports = append(m.Imports, block)
+	case "terraform":
+		for _, required := range Blocks(block.Body, "required_providers") {
+			for name, attribute := range required.Body.Attributes {
+				m.require(name, attribute.Expr)
+			}
+		}
+	}
+	symbol := SymbolOf(block)
+	if symbol == (Symbol{}) {
+		return
+	}
+	m.concealDefault(block, block)
+	if earlier := m.blocks[symbol]; earlier != nil {
+		if isOverride(block.TypeRange.Filename) {
+			m.concealDefault(block, earlier)
+			override(earlier.Body, block.Body)
+			m.concealDefault(earlier, earlier)
+		}
+		return
+	}
+	m.blocks[symbol] = block
+	switch block.Type {
+	case "resource":
+		m.Resources = append(m.Resources, block)
+	case Call:
+		m.Calls = append(m.Calls, block)
+	case Provider:
+		if version := block.Body.Attributes["version"]; version != nil && m.Requirements[block.Labels[0]].Version == "" {
+			m.require(block.Labels[0], version.Expr)
+		}
+	}
+}
+
+// concealDefault hides the default in a block, if the variable is sensitive.
+func (m *Module) concealDefault(variable, in *hclsyntax.Block) {
+	if fallback := in.Body.Attributes["default"]; fallback != nil && IsSensitive(variable) {
+		m.Files.Span(fallback.Expr.Range()).Conceal()
+	}
+}
+
+// IsSensitive reports whether a variable's value must not be shown.
+func IsSensitive(variable *hclsyntax.Block) bool {
+	isOn := func(name string) bool {
+		flag := variable.Body.Attributes[name]
+		return flag != nil && (hcl.ExprAsKeyword(flag.Expr) == "true" || constant(flag.Expr) == "true")
+	}
+	return isOn("sensitive") || isOn("ephemeral")
+}
+
+func (m *Module) require(name string, entry hclsyntax.Expression) {
+	requirement := m.Requirements[name]
+	version := entry
+	if object, ok := entry.(*hclsyntax.ObjectConsExpr); ok {
+		requirement.Source, version = shortSource(constant(Item(object, "source"))), Item(object, "version")
+	}
+	if text := constant(version); text != "" {
+		requirement.Version, requirement.Span = text, m.Files.Span(version.Range())
+	}
+	m.Requirements[name] = requirement
+}
+
+// shortSource drops the registry's host, in which Terraform and OpenTofu differ.
+func shortSource(address string) string {
+	parts := strings.Split(strings.ToLower(address), "/")
+	return strings.Join(parts[max(len(parts)-2, 0):], "/")
+}
+
+// override replaces arguments one by one, and nested blocks type by type, except
+// that lifecycle blocks are merged.
+func override(base, with *hclsyntax.Body) {
+	maps.Copy(base.Attributes, with.Attributes)
+	replaced := map[string]bool{}
+	var added hclsyntax.Blocks
+	for _, block := range with.Blocks {
+		if earlier := Blocks(base, "lifecycle"); block.Type == "lifecycle" && len(earlier) > 0 {
+			override(earlier[0].Body, block.Body)
+			continue
+		}
+		replaced[BlockType(block)], added = true, append(added, block)
+	}
+	kept := slices.DeleteFunc(base.Blocks, func(block *hclsyntax.Block) bool { return replaced[BlockType(block)] })
+	base.Blocks = slices.Concat(kept, added)
+}
+
+// BlockType returns the type of a nested block, or of those that a dynamic block makes.
+func BlockType(block *hclsyntax.Block) string {
+	if block.Type == "dynamic" && len(block.Labels) == 1 {
+		return block.Labels[0]
+	}
+	return block.Type
+}
+
+// Blocks returns the nested blocks of a type, dynamic ones among them.
+func Blocks(body *hclsyntax.Body, blockType string) []*hclsyntax.Block {
+	var blocks []*hclsyntax.Block
+	for _, block := range body.Blocks {
+		if BlockType(block) == blockType {
+			blocks = append(blocks, block)
+		}
+	}
+	return blocks
+}
+
+// Literal returns an argument that is a constant string, and "" for any other.
+func Literal(body *hclsyntax.Body, name string) string {
+	if attribute := body.Attributes[name]; attribute != nil {
+		return constant(attribute.Expr)
+	}
+	return ""
+}
+
+// Item returns the value that an object expression gives to a constant key, or nil.
+func Item(object *hclsyntax.ObjectConsExpr, key string) hclsyntax.Expression {
+	for _, item := range slices.Backward(object.Items) {
+		if KeyName(item.KeyExpr) == key {
+			return item.ValueExpr
+		}
+	}
+	return nil
+}
+
+// KeyName returns a key of an object expression, or "" if it is computed.
+func KeyName(key hclsyntax.Expression) string {
+	if wrapper, ok := key.(*hclsyntax.ObjectConsKeyExpr); ok {
+		if name := hcl.ExprAsKeyword(wrapper.Wrapped); name != "" && !wrapper.ForceNonLiteral {
+			return name
+		}
+		key = wrapper.Wrapped
+	}
+	return constant(key)
+}
+
+func constant(expression hclsyntax.Expression) string {
+	switch e := expression.(type) {
+	case *hclsyntax.TemplateExpr:
+		if len(e.Parts) == 1 {
+			return constant(e.Parts[0])
+		}
+	case *hclsyntax.LiteralValueExpr:
+		if e.Val.Type() == cty.String && e.Val.IsKnown() {
+			return e.Val.AsString()
+		}
+	}
+	return ""
+}
+
+// Attributes returns the arguments of a body in written order.
+func Attributes(body *hclsyntax.Body) []*hclsyntax.Attribute {
+	attributes := make([]*hclsyntax.Attribute, 0, len(body.Attributes))
+	for _, attribute := range body.Attributes {
+		attributes = append(attributes, attribute)
+	}
+	slices.SortFunc(attributes, func(a, b *hclsyntax.Attribute) int {
+		return cmp.Or(cmp.Compare(a.SrcRange.Start.Byte, b.SrcRange.Start.Byte), cmp.Compare(a.Name, b.Name))
+	})
+	return attributes
+}

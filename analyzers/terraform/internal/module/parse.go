@@ -1,0 +1,132 @@
+package module
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"github.com/rolllint/rolllint/internal/model"
+	"github.com/rolllint/rolllint/internal/source"
+)
+
+// Limits on one file. HCL's parser recurses, and needs some hundred bytes of
+// memory for each token.
+const (
+	maxFileSize = 8 << 20
+	maxNesting  = 2000
+)
+
+// Parse reads a file in the native syntax.
+func Parse(file *source.File) (*hclsyntax.Body, *model.Problem) {
+	text := []byte(file.Text)
+	if problem := refuse(file, text, hclsyntax.LexConfig); problem != nil {
+		return nil, problem
+	}
+	parsed, diagnostics := hclsyntax.ParseConfig(text, file.Path, hcl.InitialPos)
+	if diagnostics.HasErrors() {
+		return nil, problemOf(file, diagnostics)
+	}
+	body, _ := parsed.Body.(*hclsyntax.Body)
+	return body, nil
+}
+
+// ParseTemplate reads a file as templatefile does.
+func ParseTemplate(file *source.File) (hclsyntax.Expression, *model.Problem) {
+	return parseWith(file, hclsyntax.LexTemplate, hclsyntax.ParseTemplate)
+}
+
+// ParseExpression reads a file that holds one expression.
+func ParseExpression(file *source.File) (hclsyntax.Expression, *model.Problem) {
+	return parseWith(file, hclsyntax.LexExpression, hclsyntax.ParseExpression)
+}
+
+type reader[T any] func(text []byte, filename string, start hcl.Pos) (T, hcl.Diagnostics)
+
+func parseWith(file *source.File, lex reader[hclsyntax.Tokens], parse reader[hclsyntax.Expression]) (hclsyntax.Expression, *model.Problem) {
+	text := []byte(file.Text)
+	if problem := refuse(file, text, lex); problem != nil {
+		return nil, problem
+	}
+	expression, diagnostics := parse(text, file.Path, hcl.InitialPos)
+	if diagnostics.HasErrors() {
+		return nil, problemOf(file, diagnostics)
+	}
+	return expression, nil
+}
+
+func parseAs(file *source.File, schema jsonSchema) (*hclsyntax.Body, *model.Problem) {
+	if strings.HasSuffix(file.Path, ".json") {
+		return parseJSON(file, schema)
+	}
+	return Parse(file)
+}
+
+// problemOf keeps the first error, as the later ones usually follow from it.
+func problemOf(file *source.File, diagnostics hcl.Diagnostics) *model.Problem {
+	first := diagnostics[0]
+	problem := &model.Problem{Span: file.Span(0, 0), Cause: strings.ToLower(first.Summary[:1]) + first.Summary[1:]}
+	if detail, _, _ := strings.Cut(first.Detail, ". "); detail != "" {
+		problem.Cause += ": " + strings.ToLower(detail[:1]) + strings.TrimSuffix(detail[1:], ".")
+	}
+	if first.Subject != nil {
+		problem.Span = file.Span(first.Subject.Start.Byte, first.Subject.End.Byte)
+	}
+	return problem
+}
+
+// refuse finds input that is past a limit.
+func refuse(file *source.File, text []byte, lex reader[hclsyntax.Tokens]) *model.Problem {
+	if len(text) > maxFileSize {
+		return &model.Problem{Span: file.Span(0, 0), Cause: fmt.Sprintf("the file is larger than the limit of %d MiB for Terraform", maxFileSize>>20)}
+	}
+	if !mayNestTooDeep(text) {
+		return nil
+	}
+	tokens, _ := lex(text, file.Path, hcl.InitialPos)
+	if token := tooDeep(tokens); token != nil {
+		return &model.Problem{
+			Span:  file.Span(token.Range.Start.Byte, token.Range.End.Byte),
+			Cause: fmt.Sprintf("the expression nests deeper than the limit of %d levels", maxNesting),
+		}
+	}
+	return nil
+}
+
+// mayNestTooDeep spares nearly all files a second lexing: each level takes a symbol.
+func mayNestTooDeep(text []byte) bool {
+	symbols := 0
+	for _, b := range text {
+		switch b {
+		case '(', '[', '{', '!', '-', '?', '+', '*', '/', '%', '<', '>', '&', '|':
+			symbols++
+		}
+	}
+	return symbols > maxNesting
+}
+
+// tooDeep returns the token at which brackets and chained operators pass the limit.
+func tooDeep(tokens hclsyntax.Tokens) *hclsyntax.Token {
+	depth, starts := 0, []int{0}
+	for i, token := range tokens {
+		switch token.Type {
+		case hclsyntax.TokenOBrace, hclsyntax.TokenOBrack, hclsyntax.TokenOParen, hclsyntax.TokenTemplateInterp, hclsyntax.TokenTemplateControl:
+			depth++
+			starts = append(starts, depth)
+		case hclsyntax.TokenCBrace, hclsyntax.TokenCBrack, hclsyntax.TokenCParen, hclsyntax.TokenTemplateSeqEnd:
+			if last := len(starts) - 1; last > 0 {
+				depth, starts = starts[last]-1, starts[:last]
+			}
+		case hclsyntax.TokenComma, hclsyntax.TokenEqual:
+			depth = starts[len(starts)-1]
+		case hclsyntax.TokenBang, hclsyntax.TokenMinus, hclsyntax.TokenQuestion, hclsyntax.TokenPlus, hclsyntax.TokenStar,
+			hclsyntax.TokenSlash, hclsyntax.TokenPercent, hclsyntax.TokenLessThan, hclsyntax.TokenGreaterThan, hclsyntax.TokenAnd, hclsyntax.TokenOr:
+			depth++
+		}
+		if depth > maxNesting {
+			return &tokens[i]
+		}
+	}
+	return nil
+}

@@ -1,0 +1,255 @@
+// Package steps turns a root module into a unit: a step for each resource that
+// matters, ordered as Terraform orders them.
+package steps
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"github.com/rolllint/rolllint/analyzers/terraform/internal/instance"
+	"github.com/rolllint/rolllint/analyzers/terraform/internal/module"
+	"github.com/rolllint/rolllint/internal/model"
+	"github.com/rolllint/rolllint/internal/source"
+)
+
+// builder follows Terraform's graph, in which locals, variables, outputs and data
+// sources are nodes too. Each node is reduced to at most one step that is done
+// when all that the node needs is done, so the unit is no larger than the graph.
+type builder struct {
+	root      *instance.Root
+	top       *instance.Module
+	unit      *model.Unit
+	providers *providers
+	imported  map[string]bool
+
+	finished   map[node]*model.Step
+	references map[hclsyntax.Node][]module.Reference
+}
+
+// node is a vertex of the graph. The zero reference is the start of the module.
+type node struct {
+	module    *instance.Module
+	reference module.Reference
+}
+
+// Wanted reports whether a root holds anything that could deploy to a cluster.
+func Wanted(root *instance.Root) bool {
+	return slices.ContainsFunc(root.Configs, func(config *module.Module) bool {
+		return slices.ContainsFunc(config.Resources, func(block *hclsyntax.Block) bool {
+			return readerOf(block.Labels[0]) != nil && block.Labels[0] != sleepType || slices.ContainsFunc(provisioners(block), isLocal)
+		})
+	})
+}
+
+// Build returns the unit of a root module.
+func Build(root *instance.Root) *model.Unit {
+	b := &builder{
+		root: root, top: root.Top(), unit: &model.Unit{Path: root.Dir}, imported: imports(root.Config),
+		finished: map[node]*model.Step{}, references: map[hclsyntax.Node][]module.Reference{},
+	}
+	b.providers = newProviders(root, b.top)
+	b.contents(b.top)
+	b.unit.Partial = b.unit.Partial || root.Stopped()
+	return b.unit
+}
+
+// imports returns the resources that import blocks name, without instance keys.
+func imports(config *module.Module) map[string]bool {
+	imported := map[string]bool{}
+	for _, block := range config.Imports {
+		if to := block.Body.Attributes["to"]; to != nil {
+			imported[module.Dotted(to.Expr)] = true
+		}
+	}
+	return imported
+}
+
+// contents adds the steps of a module, and returns them.
+func (b *builder) contents(m *instance.Module) []*model.Step {
+	b.unit.Partial = b.unit.Partial || m.Config.Broken
+	var all []*model.Step
+	for _, block := range slices.Concat(m.Config.Resources, m.Config.Calls) {
+		all = append(all, b.done(m, module.Reference{Symbol: module.SymbolOf(block)}))
+	}
+	return all
+}
+
+// done returns the step after which what a reference names is ready, or nil if
+// that needs nothing of interest.
+func (b *builder) done(m *instance.Module, reference module.Reference) *model.Step {
+	key := node{m, reference}
+	step, visited := b.finished[key]
+	if !visited {
+		// Terraform rejects a cycle. Here it ends at the node that it started from.
+		b.finished[key] = nil
+		step = b.visit(m, reference)
+		b.finished[key] = step
+	}
+	return step
+}
+
+func (b *builder) visit(m *instance.Module, reference module.Reference) *model.Step {
+	if reference == (module.Reference{}) {
+		return b.start(m)
+	}
+	title := m.Address(reference.String())
+	if local := m.Config.Locals[reference.Name]; local != nil && reference.Scope == module.Local {
+		return b.join(title, m.Scope.Span(local), b.needs(m, local.Expr))
+	}
+	block := m.Config.Block(reference.Symbol)
+	if block == nil {
+		return nil
+	}
+	var last []*model.Step
+	switch {
+	case block.Type == "resource":
+		last = b.resources(m, block)
+	case reference.Scope == module.Call:
+		last = b.calls(m, block, reference.Output)
+	case reference.Scope != module.Variable:
+		last = b.needs(m, block.Body)
+	case m.Call != nil && m.Call.Block.Body.Attributes[reference.Name] != nil:
+		last = b.needs(m.Call.Module, m.Call.Block.Body.Attributes[reference.Name].Expr)
+	}
+	return b.join(title, m.Config.Files.Span(block.DefRange()), last)
+}
+
+// start returns what everything in a module follows.
+func (b *builder) start(m *instance.Module) *model.Step {
+	if m.Call == nil {
+		return nil
+	}
+	return b.join(m.Call.Address, header(m.Call), b.callNeeds(m.Call.Module, m.Call.Block))
+}
+
+func (b *builder) callNeeds(m *instance.Module, call *hclsyntax.Block) []*model.Step {
+	before := []*model.Step{b.done(m, module.Reference{})}
+	for _, name := range []string{"depends_on", "count", "for_each"} {
+		if argument := call.Body.Attributes[name]; argument != nil {
+			before = append(before, b.needs(m, argument.Expr)...)
+		}
+	}
+	return before
+}
+
+// needs returns the steps that a piece of a module follows.
+func (b *builder) needs(m *instance.Module, syntax hclsyntax.Node) []*model.Step {
+	references, cached := b.references[syntax]
+	if !cached {
+		references = module.References(syntax)
+		b.references[syntax] = references
+	}
+	before := []*model.Step{b.done(m, module.Reference{})}
+	for _, reference := range references {
+		before = append(before, b.done(m, reference))
+	}
+	return distinct(before)
+}
+
+func distinct(steps []*model.Step) []*model.Step {
+	steps = slices.DeleteFunc(steps, func(step *model.Step) bool { return step == nil })
+	slices.SortFunc(steps, func(a, b *model.Step) int { return cmp.Compare(a.ID, b.ID) })
+	return slices.Clip(slices.Compact(steps))
+}
+
+// join returns one step that is done when all of steps are.
+func (b *builder) join(title string, span source.Span, steps []*model.Step) *model.Step {
+	switch steps = distinct(steps); len(steps) {
+	case 0:
+		return nil
+	case 1:
+		return steps[0]
+	}
+	return b.unit.Add(&model.Step{Title: title, Span: span, After: steps})
+}
+
+// calls returns the last steps of a module call: those that one output needs, or
+// all of them.
+func (b *builder) calls(m *instance.Module, call *hclsyntax.Block, output string) []*model.Step {
+	var last []*model.Step
+	instances := m.Instances(call)
+	if len(instances) == 0 {
+		return b.callNeeds(m, call)
+	}
+	for _, each := range instances {
+		callee := each.Callee()
+		switch {
+		case callee.Config == nil && output != "":
+			return []*model.Step{b.done(m, module.Reference{Symbol: module.SymbolOf(call)})}
+		case callee.Config == nil:
+			step := newStep(each, b.needs(m, call.Body))
+			step.Action, b.unit.Partial = model.ActionOther, true
+			last = append(last, b.unit.Add(step))
+		case output != "":
+			last = append(last, b.done(callee, module.Reference{Symbol: module.Symbol{Scope: module.Output, Name: output}}))
+		default:
+			last = append(append(last, b.contents(callee)...), b.done(callee, module.Reference{}))
+			// What is passed in orders the module's end too, whether it is used or not.
+			last = append(last, b.needs(m, call.Body)...)
+		}
+	}
+	return last
+}
+
+// resources adds the steps of a resource block. One of no interest has a step
+// only to show that something depends on what it follows.
+func (b *builder) resources(m *instance.Module, block *hclsyntax.Block) []*model.Step {
+	after := b.needs(m, block.Body)
+	read := readerOf(block.Labels[0])
+	if read == nil && len(provisioners(block)) == 0 {
+		if len(after) == 0 || len(m.Instances(block)) == 0 {
+			return after
+		}
+		return []*model.Step{b.unit.Add(&model.Step{Title: m.Address(module.SymbolOf(block).String()), Span: m.Scope.Span(block), After: after})}
+	}
+	instances := m.Instances(block)
+	if len(instances) == 0 {
+		return after
+	}
+	if len(instances) > 1 && len(after) > 1 {
+		after = []*model.Step{b.join(m.Address(module.SymbolOf(block).String()), m.Scope.Span(block), after)}
+	}
+	steps := make([]*model.Step, len(instances))
+	for i, each := range instances {
+		steps[i] = b.resource(each, after, read)
+	}
+	return steps
+}
+
+func (b *builder) resource(each *instance.Instance, after []*model.Step, read reader) *model.Step {
+	used := b.providers.of(each)
+	if used.block != nil {
+		after = distinct(append(slices.Clone(after), b.done(used.module, module.Reference{Symbol: module.SymbolOf(used.block)})))
+	}
+	step := b.unit.Add(newStep(each, after))
+	if read != nil {
+		read(&resource{
+			Evaluator: &b.root.Evaluator, unit: b.unit, step: step, typeName: each.Type(), provider: used,
+			arguments: each.Scope.Block(each.Block), header: header(each),
+			imported: b.imported[withoutKeys(each)], ignored: ignoredChanges(each.Block),
+		})
+	}
+	provision(b.unit, step, each)
+	return step
+}
+
+func newStep(each *instance.Instance, after []*model.Step) *model.Step {
+	step := &model.Step{Title: each.Address, Span: each.Scope.Span(each.Block), After: after, Manner: model.Manner{Conditional: each.Doubtful}}
+	for _, call := range each.Module.Calls() {
+		step.Via = append(step.Via, model.Reference{Name: model.Text(call.Address), Span: header(call)})
+	}
+	return step
+}
+
+func header(each *instance.Instance) source.Span { return each.Scope.Files.Span(each.Block.DefRange()) }
+
+func withoutKeys(each *instance.Instance) string {
+	var names []string
+	for _, part := range append(each.Module.Calls(), each) {
+		names = append(names, module.SymbolOf(part.Block).String())
+	}
+	return strings.Join(names, ".")
+}

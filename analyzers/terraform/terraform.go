@@ -1,0 +1,107 @@
+// Package terraform reads Terraform and OpenTofu configurations, with no state
+// and no provider.
+package terraform
+
+import (
+	"path"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/rolllint/rolllint/analyzers/terraform/internal/instance"
+	"github.com/rolllint/rolllint/analyzers/terraform/internal/module"
+	"github.com/rolllint/rolllint/analyzers/terraform/internal/steps"
+	"github.com/rolllint/rolllint/internal/analysis"
+)
+
+// Analyzer makes a unit of each root module: a folder that no module in scope calls.
+var Analyzer = analysis.Analyzer{Run: run}
+
+func run(pass *analysis.Pass) {
+	loader := &module.Loader{Pass: pass}
+	dirs := moduleDirs(pass)
+	calls := localCalls(loader, dirs)
+	pass.Each(roots(dirs, calls), func(dir string) {
+		// Most roots call nothing, and their syntax trees can go as soon as they are read.
+		load := loader.Load
+		if _, parsed := calls[dir]; parsed {
+			load = loader.Shared
+		}
+		if root := instance.NewRoot(loader, load(dir)); steps.Wanted(root) {
+			pass.Emit(steps.Build(root))
+		}
+	})
+}
+
+func moduleDirs(pass *analysis.Pass) []string {
+	var dirs []string
+	for _, name := range pass.Files {
+		if !module.IsConfig(name) {
+			continue
+		}
+		if dir, err := pass.Repo.Resolve(path.Dir(name)); err == nil {
+			dirs = append(dirs, dir)
+		}
+	}
+	slices.Sort(dirs)
+	return slices.Compact(dirs)
+}
+
+// localCalls returns the folders that each module calls. It parses only those
+// whose text shows that they may call one, and has no entry for the others.
+func localCalls(loader *module.Loader, dirs []string) map[string][]string {
+	calls := map[string][]string{}
+	var mu sync.Mutex
+	loader.Pass.Each(dirs, func(dir string) {
+		if !slices.ContainsFunc(loader.ConfigFiles(dir), func(name string) bool { return mayCall(loader.Pass, name) }) {
+			return
+		}
+		var called []string
+		config := loader.Shared(dir)
+		for _, call := range config.Calls {
+			if callee, local := loader.LocalDir(config, module.Literal(call.Body, "source")); local {
+				called = append(called, callee)
+			}
+		}
+		mu.Lock()
+		defer mu.Unlock()
+		calls[dir] = called
+	})
+	return calls
+}
+
+func mayCall(pass *analysis.Pass, name string) bool {
+	file, err := pass.Repo.Read(name)
+	return err == nil && strings.Contains(file.Text, `".`) && strings.Contains(file.Text, "module") && strings.Contains(file.Text, "source")
+}
+
+// roots returns the modules that nothing calls, and one of each cycle that these
+// do not reach, so that the cycle is reported.
+func roots(dirs []string, calls map[string][]string) []string {
+	called := map[string]bool{}
+	for _, callees := range calls {
+		for _, callee := range callees {
+			called[callee] = true
+		}
+	}
+	reached := map[string]bool{}
+	var reach func(dir string)
+	reach = func(dir string) {
+		if !reached[dir] {
+			reached[dir] = true
+			for _, callee := range calls[dir] {
+				reach(callee)
+			}
+		}
+	}
+	var found []string
+	for _, inCycle := range []bool{false, true} {
+		for _, dir := range dirs {
+			if !reached[dir] && called[dir] == inCycle {
+				found = append(found, dir)
+				reach(dir)
+			}
+		}
+	}
+	return found
+}
