@@ -6,6 +6,7 @@ import (
 	"github.com/rolllint/rolllint/analyzers/kustomize"
 	"github.com/rolllint/rolllint/analyzers/manifest"
 	"github.com/rolllint/rolllint/analyzers/pulumi"
+	"github.com/rolllint/rolllint/analyzers/terraform"
 	"github.com/rolllint/rolllint/internal/analysis"
 )
 
@@ -13,6 +14,7 @@ import (
 // that a file is judged alone only if nothing has claimed it.
 var analyzers = []analysis.Analyzer{
 	// Entry points.
+	terraform.Analyzer,
 	pulumi.Analyzer,
 	gitops.Analyzer,
 

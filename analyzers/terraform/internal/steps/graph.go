@@ -25,11 +25,19 @@ type builder struct {
 	providers *providers
 	imported  map[string]bool
 
-	finished   map[node]*model.Step
+	vertices   map[node]*vertex
 	references map[hclsyntax.Node][]module.Reference
 }
 
-// node is a vertex of the graph. The zero reference is the start of the module.
+// vertex holds the steps with which a node ends. They are joined into one only
+// when something follows them, so that every join has a dependent.
+type vertex struct {
+	title string
+	span  source.Span
+	last  []*model.Step
+}
+
+// node names a vertex of the graph. The zero reference is the start of the module.
 type node struct {
 	module    *instance.Module
 	reference module.Reference
@@ -48,7 +56,7 @@ func Wanted(root *instance.Root) bool {
 func Build(root *instance.Root) *model.Unit {
 	b := &builder{
 		root: root, top: root.Top(), unit: &model.Unit{Path: root.Dir}, imported: imports(root.Config),
-		finished: map[node]*model.Step{}, references: map[hclsyntax.Node][]module.Reference{},
+		vertices: map[node]*vertex{}, references: map[hclsyntax.Node][]module.Reference{},
 	}
 	b.providers = newProviders(root, b.top)
 	b.contents(b.top)
@@ -72,7 +80,7 @@ func (b *builder) contents(m *instance.Module) []*model.Step {
 	b.unit.Partial = b.unit.Partial || m.Config.Broken
 	var all []*model.Step
 	for _, block := range slices.Concat(m.Config.Resources, m.Config.Calls) {
-		all = append(all, b.done(m, module.Reference{Symbol: module.SymbolOf(block)}))
+		all = append(all, b.vertex(m, module.Reference{Symbol: module.SymbolOf(block)}).last...)
 	}
 	return all
 }
@@ -80,28 +88,39 @@ func (b *builder) contents(m *instance.Module) []*model.Step {
 // done returns the step after which what a reference names is ready, or nil if
 // that needs nothing of interest.
 func (b *builder) done(m *instance.Module, reference module.Reference) *model.Step {
-	key := node{m, reference}
-	step, visited := b.finished[key]
-	if !visited {
-		// Terraform rejects a cycle. Here it ends at the node that it started from.
-		b.finished[key] = nil
-		step = b.visit(m, reference)
-		b.finished[key] = step
+	v := b.vertex(m, reference)
+	if len(v.last) > 1 {
+		v.last = []*model.Step{b.unit.Add(&model.Step{Title: v.title, Span: v.span, After: v.last})}
 	}
-	return step
+	if len(v.last) == 0 {
+		return nil
+	}
+	return v.last[0]
 }
 
-func (b *builder) visit(m *instance.Module, reference module.Reference) *model.Step {
-	if reference == (module.Reference{}) {
-		return b.start(m)
+func (b *builder) vertex(m *instance.Module, reference module.Reference) *vertex {
+	key := node{m, reference}
+	v := b.vertices[key]
+	if v == nil {
+		// Terraform rejects a cycle. Here it ends at the vertex that is still empty.
+		v = &vertex{}
+		b.vertices[key] = v
+		*v = b.visit(m, reference)
+		v.last = distinct(v.last)
 	}
-	title := m.Address(reference.String())
+	return v
+}
+
+func (b *builder) visit(m *instance.Module, reference module.Reference) vertex {
+	if reference == (module.Reference{}) && m.Call != nil {
+		return vertex{m.Call.Address, header(m.Call), b.callNeeds(m.Call.Module, m.Call.Block)}
+	}
 	if local := m.Config.Locals[reference.Name]; local != nil && reference.Scope == module.Local {
-		return b.join(title, m.Scope.Span(local), b.needs(m, local.Expr))
+		return vertex{m.Address(reference.String()), m.Scope.Span(local), b.needs(m, local.Expr)}
 	}
 	block := m.Config.Block(reference.Symbol)
 	if block == nil {
-		return nil
+		return vertex{}
 	}
 	var last []*model.Step
 	switch {
@@ -114,15 +133,7 @@ func (b *builder) visit(m *instance.Module, reference module.Reference) *model.S
 	case m.Call != nil && m.Call.Block.Body.Attributes[reference.Name] != nil:
 		last = b.needs(m.Call.Module, m.Call.Block.Body.Attributes[reference.Name].Expr)
 	}
-	return b.join(title, m.Config.Files.Span(block.DefRange()), last)
-}
-
-// start returns what everything in a module follows.
-func (b *builder) start(m *instance.Module) *model.Step {
-	if m.Call == nil {
-		return nil
-	}
-	return b.join(m.Call.Address, header(m.Call), b.callNeeds(m.Call.Module, m.Call.Block))
+	return vertex{m.Address(reference.String()), m.Config.Files.Span(block.DefRange()), last}
 }
 
 func (b *builder) callNeeds(m *instance.Module, call *hclsyntax.Block) []*model.Step {
@@ -155,17 +166,6 @@ func distinct(steps []*model.Step) []*model.Step {
 	return slices.Clip(slices.Compact(steps))
 }
 
-// join returns one step that is done when all of steps are.
-func (b *builder) join(title string, span source.Span, steps []*model.Step) *model.Step {
-	switch steps = distinct(steps); len(steps) {
-	case 0:
-		return nil
-	case 1:
-		return steps[0]
-	}
-	return b.unit.Add(&model.Step{Title: title, Span: span, After: steps})
-}
-
 // calls returns the last steps of a module call: those that one output needs, or
 // all of them.
 func (b *builder) calls(m *instance.Module, call *hclsyntax.Block, output string) []*model.Step {
@@ -186,7 +186,7 @@ func (b *builder) calls(m *instance.Module, call *hclsyntax.Block, output string
 		case output != "":
 			last = append(last, b.done(callee, module.Reference{Symbol: module.Symbol{Scope: module.Output, Name: output}}))
 		default:
-			last = append(append(last, b.contents(callee)...), b.done(callee, module.Reference{}))
+			last = append(last, b.contents(callee)...)
 			// What is passed in orders the module's end too, whether it is used or not.
 			last = append(last, b.needs(m, call.Body)...)
 		}
@@ -203,20 +203,25 @@ func (b *builder) resources(m *instance.Module, block *hclsyntax.Block) []*model
 		if len(after) == 0 || len(m.Instances(block)) == 0 {
 			return after
 		}
-		return []*model.Step{b.unit.Add(&model.Step{Title: m.Address(module.SymbolOf(block).String()), Span: m.Scope.Span(block), After: after})}
+		return []*model.Step{b.follower(m, block, after)}
 	}
 	instances := m.Instances(block)
 	if len(instances) == 0 {
 		return after
 	}
 	if len(instances) > 1 && len(after) > 1 {
-		after = []*model.Step{b.join(m.Address(module.SymbolOf(block).String()), m.Scope.Span(block), after)}
+		after = []*model.Step{b.follower(m, block, after)}
 	}
 	steps := make([]*model.Step, len(instances))
 	for i, each := range instances {
 		steps[i] = b.resource(each, after, read)
 	}
 	return steps
+}
+
+// follower adds a step for a block that does nothing but follow others.
+func (b *builder) follower(m *instance.Module, block *hclsyntax.Block, after []*model.Step) *model.Step {
+	return b.unit.Add(&model.Step{Title: m.Address(module.SymbolOf(block).String()), Span: m.Scope.Span(block), After: after})
 }
 
 func (b *builder) resource(each *instance.Instance, after []*model.Step, read reader) *model.Step {

@@ -1,0 +1,174 @@
+package terraform_test
+
+import (
+	"flag"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/aymanbagabas/go-udiff"
+	"github.com/rogpeppe/go-internal/txtar"
+
+	"github.com/rolllint/rolllint/internal/analysis"
+	"github.com/rolllint/rolllint/internal/linttest"
+	"github.com/rolllint/rolllint/internal/model"
+	"github.com/rolllint/rolllint/internal/source"
+)
+
+var update = flag.Bool("update", false, "write the section `want` of each archive from what the analyzer gives")
+
+// TestModel compares the units of each archive with its last section, "want". A
+// line "show PATH..." in the archive's comment adds those fields of every object.
+func TestModel(t *testing.T) {
+	names, err := filepath.Glob("testdata/model/*.txtar")
+	if err != nil || len(names) == 0 {
+		t.Fatalf("no archives: %v", err)
+	}
+	for _, name := range names {
+		t.Run(filepath.Base(name), func(t *testing.T) {
+			archive, err := txtar.ParseFile(name)
+			if err != nil {
+				t.Fatal(err)
+			}
+			want := &archive.Files[len(archive.Files)-1]
+			_, shown, _ := strings.Cut(string(archive.Comment), "\nshow ")
+			input := txtar.Format(&txtar.Archive{Files: archive.Files[:len(archive.Files)-1]})
+			got := describe(linttest.Analyze(t, string(input)).Result, strings.Fields(shown))
+			if *update {
+				want.Data = []byte(got)
+				if err := os.WriteFile(name, txtar.Format(archive), 0o600); err != nil {
+					t.Fatal(err)
+				}
+			}
+			if diff := udiff.Unified("want", "got", string(want.Data), got); diff != "" {
+				t.Error(diff)
+			}
+		})
+	}
+}
+
+func describe(result analysis.Result, shown []string) string {
+	var lines []string
+	for _, unit := range result.Units {
+		lines = append(lines, words("unit", unit.Path, when(unit.Partial, "partial")))
+		for _, step := range unit.Steps {
+			lines = append(lines, "  "+describeStep(step))
+			for _, object := range step.Objects {
+				lines = append(lines, "    "+describeObject(object))
+				for _, path := range shown {
+					if v := object.Body.Get(strings.FieldsFunc(path, func(r rune) bool { return r == '.' })...); v != nil {
+						lines = append(lines, words("      "+path, "=", spell(v), "at", line(v.Span)))
+					}
+				}
+			}
+		}
+		for _, build := range unit.Builds {
+			lines = append(lines, words("  build", build.Image.String(), build.Dockerfile, build.Target, when(len(build.Args) > 0, fmt.Sprint(build.Args))))
+		}
+	}
+	for _, problem := range result.Problems {
+		lines = append(lines, words("broken", line(problem.Span), problem.Cause))
+	}
+	for _, skip := range result.Skipped {
+		lines = append(lines, words("skipped", skip.File, skip.Reason))
+	}
+	return strings.Join(lines, "\n") + "\n"
+}
+
+func describeStep(step *model.Step) string {
+	deployer, wait, manner := step.Deployer, step.Wait, step.Manner
+	parts := []string{
+		model.Text(step.Title).String() + ":", string(step.Action), string(deployer.Tool), deployer.Flavour, deployer.Version,
+		when(step.Cluster != "", "on="+step.Cluster.String()),
+		setting("wait", wait.Enabled), setting("timeout", wait.Timeout), setting("update", wait.UpdateTimeout),
+		setting("jobs", wait.Jobs), setting("sleep", step.Sleep),
+		when(manner.Conditional, "conditional"), when(manner.Retried, "retried"), when(!manner.Tolerated.IsZero(), "tolerated"),
+	}
+	if wait.Gate != nil {
+		parts = append(parts, "until="+describeCondition(wait.Gate.Pass))
+	}
+	if release := step.Release; release != nil && step.Parent == nil {
+		parts = append(parts, "chart="+release.Chart.String(), "in="+release.Namespace.String(), when(release.Values != nil, "values="+spell(release.Values)))
+	}
+	for _, unseen := range step.Unseen {
+		parts = append(parts, "unseen="+unseen.String())
+	}
+	if step.Parent != nil {
+		parts = append(parts, "part-of="+step.Parent.Title)
+	}
+	for _, earlier := range step.After {
+		parts = append(parts, "after="+earlier.Title)
+	}
+	for _, call := range step.Via {
+		parts = append(parts, "via="+line(call.Span))
+	}
+	return words(parts...)
+}
+
+func describeCondition(c *model.Condition) string {
+	parts := []string{string(c.Op)}
+	for _, term := range c.Terms {
+		parts = append(parts, describeCondition(term))
+	}
+	for _, read := range c.Left.Reads {
+		parts = append(parts, strings.Join(read.Path, "/"))
+	}
+	return "(" + words(append(parts, c.Right.Text.String())...) + ")"
+}
+
+func describeObject(object *model.Object) string {
+	return words(object.APIVersion, object.Title(), when(object.Namespace != "", "in "+object.Namespace.String()), "at", line(object.Span),
+		when(object.Adopts, "adopts"), when(object.Doubtful, "doubtful"), when(len(object.Unmanaged) > 0, fmt.Sprint("unmanaged=", object.Unmanaged)))
+}
+
+func spell(v *model.Value) string {
+	if v == nil {
+		return ""
+	}
+	var items []string
+	for _, item := range v.Items {
+		items = append(items, when(v.Type == model.Map, model.Text(item.Key).String()+": ")+spell(item))
+	}
+	if v.Open {
+		items = append(items, "...")
+	}
+	switch v.Type {
+	case model.Map:
+		return "{" + strings.Join(items, ", ") + "}"
+	case model.List:
+		return "[" + strings.Join(items, ", ") + "]"
+	case model.String:
+		return `"` + v.Text.String() + `"`
+	case model.Null:
+		return "null"
+	}
+	return v.Text.String()
+}
+
+func setting[T comparable](name string, s model.Setting[T]) string {
+	if s.State == model.Unknown {
+		return name + "=?"
+	}
+	return when(s.Known(), fmt.Sprintf("%s=%v", name, s.Value))
+}
+
+func line(span source.Span) string {
+	if span.IsZero() {
+		return "nowhere"
+	}
+	return fmt.Sprintf("%s:%d", span.File.Path, span.From().Line)
+}
+
+func when(condition bool, text string) string {
+	if condition {
+		return text
+	}
+	return ""
+}
+
+func words(parts ...string) string {
+	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), " ")
+}
