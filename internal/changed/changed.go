@@ -70,16 +70,14 @@ func Since(ctx context.Context, root, ref string) (*Files, error) {
 
 // Has reports whether a path is new or changed, or lies beside a deleted file.
 func (f *Files) Has(name string) bool {
-	changed, _ := f.answers.Get(name, func() (bool, error) {
-		blob, tracked := f.blobs[name]
-		if !tracked || f.thinned[path.Dir(name)] {
-			return true, nil
-		}
-		raw, err := f.repo.Bytes(name)
-		// git may have converted the line ends on checkout.
-		return err != nil || !isBlob(blob, raw) && !isBlob(blob, bytes.ReplaceAll(raw, []byte("\r\n"), []byte("\n"))), nil
-	})
+	changed, _ := f.answers.Get(name, func() (bool, error) { return f.thinned[path.Dir(name)] || !f.same(name), nil })
 	return changed
+}
+
+func (f *Files) same(name string) bool {
+	raw, err := f.repo.Bytes(name)
+	// git may have converted the line ends on checkout.
+	return err == nil && (isBlob(f.blobs[name], raw) || isBlob(f.blobs[name], bytes.ReplaceAll(raw, []byte("\r\n"), []byte("\n"))))
 }
 
 func isBlob(name string, content []byte) bool {

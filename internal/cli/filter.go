@@ -3,6 +3,7 @@ package cli
 import (
 	"fmt"
 	"os"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -72,11 +73,7 @@ func (f *filterFlags) open(cmd *cobra.Command, result *lint.Result) (*filter, er
 
 func (f *filterFlags) openBaseline(findings []finding.Finding) (baseline.Baseline, error) {
 	if f.writeBaseline != "" {
-		content, err := baseline.Encode(findings)
-		if err != nil {
-			return nil, err
-		}
-		return baseline.Of(findings), os.WriteFile(f.writeBaseline, content, 0o666)
+		return baseline.Of(findings), writeBaseline(f.writeBaseline, findings)
 	}
 	if f.baseline == "" {
 		return baseline.Of(nil), nil
@@ -86,6 +83,19 @@ func (f *filterFlags) openBaseline(findings []finding.Finding) (baseline.Baselin
 		return nil, fmt.Errorf("baseline %w", err)
 	}
 	return baseline.Parse(file)
+}
+
+func writeBaseline(name string, findings []finding.Finding) error {
+	// "--write-baseline main.tf" is a path that was taken for the flag's value. A
+	// baseline with a merge conflict does not parse, yet is fit to be replaced.
+	if old, err := source.ReadNamed(name); err == nil && old.Text != "" && !strings.Contains(old.Text, `"findings"`) {
+		return fmt.Errorf("--write-baseline would overwrite %s, which is not a baseline", name)
+	}
+	content, err := baseline.Encode(findings)
+	if err != nil {
+		return err
+	}
+	return os.WriteFile(name, content, 0o666)
 }
 
 func (f *filter) unchanged(found finding.Finding) bool {

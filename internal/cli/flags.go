@@ -17,6 +17,8 @@ import (
 type inputFlags struct {
 	config string
 	inputs analysis.Inputs
+	// policies matter even where no rule runs, as the config may name their rules.
+	policies []string
 }
 
 func (f *inputFlags) register(cmd *cobra.Command) {
@@ -37,6 +39,7 @@ func (f *inputFlags) register(cmd *cobra.Command) {
 	})
 	flags.StringArrayVar(&f.inputs.ValueFiles, "values", nil, "read Helm values from this `FILE`")
 	flags.StringArrayVar(&f.inputs.Set, "set", nil, "set a Helm value, as `KEY=VALUE`")
+	policyFlag(cmd, &f.policies)
 }
 
 // request returns the run that the flags and the paths ask for.
@@ -45,7 +48,7 @@ func (f *inputFlags) request(cmd *cobra.Command, paths []string) (lint.Request, 
 		paths = []string{"."}
 	}
 	workDir, err := os.Getwd()
-	return lint.Request{WorkDir: workDir, Paths: paths, Stdin: cmd.InOrStdin(), Inputs: f.inputs, ConfigFile: f.config}, err
+	return lint.Request{WorkDir: workDir, Paths: paths, Stdin: cmd.InOrStdin(), Inputs: f.inputs, ConfigFile: f.config, PolicyDirs: f.policies}, err
 }
 
 func policyFlag(cmd *cobra.Command, dirs *[]string) {

@@ -20,8 +20,8 @@ type lintCommand struct {
 	filter filterFlags
 	fixing fixFlags
 
-	policies, selected, ignored []string
-	strict                      bool
+	selected, ignored []string
+	strict            bool
 }
 
 func newLintCommand() *cobra.Command {
@@ -55,7 +55,6 @@ a run that failed.`,
 	complete(cmd, "ignore", completeRules)
 	c.fixing.register(cmd)
 	c.register(cmd)
-	policyFlag(cmd, &c.policies)
 	return cmd
 }
 
@@ -86,7 +85,7 @@ func (c *lintCommand) run(cmd *cobra.Command, paths []string) error {
 	if err != nil {
 		return err
 	}
-	request.PolicyDirs, request.Select, request.Ignore = c.policies, c.selected, c.ignored
+	request.Select, request.Ignore = c.selected, c.ignored
 	result, err := lint.Run(cmd.Context(), request)
 	if err != nil {
 		return err

@@ -72,7 +72,7 @@ func TestPlan(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		got := fmt.Sprintf("%s: %d fixed, %d left", plan.Changes[0].Content, plan.Fixed, len(plan.Remaining))
+		got := fmt.Sprintf("%s: %d fixed, %d left", plan.Changes[0].Content, len(plan.Fixed), len(plan.Remaining))
 		refusals := strings.Join(plan.Refused, "\n")
 		if got != test.want || plan.Changes[0].File.Text != test.text || !strings.HasSuffix(refusals, test.refusal) || (refusals == "") != (test.refusal == "") {
 			t.Errorf("%q: got %q and refusals %q", test.text, got, refusals)

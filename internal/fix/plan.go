@@ -12,8 +12,9 @@ import (
 	"github.com/rolllint/rolllint/internal/source"
 )
 
-// maxPasses bounds the accepted passes, in case fixes undo each other.
-const maxPasses = 100
+// fixesPerFinding bounds the work, in case fixes undo each other. One finding
+// may well take many, as when it stands for every object of a file.
+const fixesPerFinding = 100
 
 // Planner chooses fixes.
 type Planner struct {
@@ -29,8 +30,8 @@ type Planner struct {
 type Plan struct {
 	// Changes are ordered by name.
 	Changes []Change
-	// Fixed counts the fixes that were applied.
-	Fixed int
+	// Fixed are the findings that are gone, each with only the fix that was applied.
+	Fixed []finding.Finding
 	// Remaining are the findings in the changed files and all others.
 	Remaining []finding.Finding
 	// Refused says which fixes were tried and taken back, and why.
@@ -58,8 +59,11 @@ func (p Planner) Plan(findings []finding.Finding) (*Plan, error) {
 	plan := &Plan{Remaining: findings}
 	originals, overlay := map[string]*source.File{}, map[string][]byte{}
 	refused := map[string]bool{}
-	batch := p.choose(findings, refused)
-	for passes := 0; len(batch) > 0 && passes < maxPasses; {
+	for size := len(findings); len(plan.Fixed) < fixesPerFinding*len(findings); {
+		batch := p.choose(plan.Remaining, refused)
+		if batch = batch[:min(size, len(batch))]; len(batch) == 0 {
+			break
+		}
 		edited := apply(batch)
 		next := maps.Clone(overlay)
 		for file, content := range edited {
@@ -75,16 +79,17 @@ func (p Planner) Plan(findings []finding.Finding) (*Plan, error) {
 				originals[file.Name] = cmp.Or(originals[file.Name], file)
 			}
 			overlay, plan.Remaining = next, after
-			plan.Fixed += len(batch)
-			passes++
+			for _, c := range batch {
+				c.finding.Fixes = []finding.Fix{c.fix}
+				plan.Fixed = append(plan.Fixed, c.finding)
+			}
+			size = min(2*size, len(after))
 		case len(batch) > 1:
-			batch = batch[:len(batch)/2]
-			continue
+			size = len(batch) / 2
 		default:
 			refused[batch[0].id()] = true
 			plan.Refused = append(plan.Refused, fmt.Sprintf("%s: did not apply %q: %s", batch[0].finding.Span, batch[0].fix.Title, fault))
 		}
-		batch = p.choose(plan.Remaining, refused)
 	}
 	for _, name := range slices.Sorted(maps.Keys(overlay)) {
 		plan.Changes = append(plan.Changes, Change{originals[name], overlay[name]})

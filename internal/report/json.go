@@ -82,7 +82,7 @@ func renderJSON(out *bytes.Buffer, r *Report) error {
 		Findings: each(r.Findings, newJSONFinding),
 		Skipped:  []jsonSkip{},
 		Summary: jsonSummary{
-			Files: r.Files, Objects: r.Objects, Units: r.Units, Baselined: r.Baselined, Fixed: r.Fixed,
+			Files: r.Files, Objects: r.Objects, Units: r.Units, Baselined: r.Baselined, Fixed: len(r.Fixed),
 			Errors: total(finding.Error), Warnings: total(finding.Warning), Notes: total(finding.Note),
 		},
 	}

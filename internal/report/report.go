@@ -21,14 +21,15 @@ type Report struct {
 	// Findings are those to show, in order.
 	Findings []finding.Finding
 	// Hidden are those below the severity that was asked for.
-	Hidden  []finding.Finding
+	Hidden []finding.Finding
+	// Fixed are those that this run mended, each with the fix that did it.
+	Fixed   []finding.Finding
 	Rules   []finding.Rule
 	Skipped []model.Skip
 
 	Files, Objects, Units int
-	// Baselined and Unchanged count the findings that are left out for not being
-	// new, and Fixed those that this run mended.
-	Baselined, Unchanged, Fixed int
+	// Baselined and Unchanged count the findings that are left out for not being new.
+	Baselined, Unchanged int
 
 	// Version is rolllint's own.
 	Version string

@@ -61,7 +61,7 @@ func (r *Report) remarks() []string {
 			remarks = append(remarks, fmt.Sprintf(format, Count(count, "finding")))
 		}
 	}
-	add(r.Fixed, "Fixed %s.")
+	add(len(r.Fixed), "Fixed %s.")
 	safe, unsafe := r.fixable()
 	add(safe, "--fix can mend %s.")
 	add(unsafe, "Held back the fix for %s: --fix --unsafe-fixes may change how pods roll or turn a wait off.")

@@ -48,6 +48,7 @@ func renderText(out *bytes.Buffer, r *Report) error {
 	for _, f := range r.Findings {
 		w.finding(f)
 	}
+	w.fixed(r)
 	w.skipped(r)
 	w.summary(r)
 	return nil
@@ -173,6 +174,15 @@ func (w *textWriter) table(rows []row) {
 			text = w.paint(r.tone, text)
 		}
 		w.line(w.margin, lead, w.paint(bold, r.name), pad(r.name, nameWidth), r.picture, text, pad(r.text, textWidth), w.paint(location, r.aside))
+	}
+}
+
+func (w *textWriter) fixed(r *Report) {
+	for _, f := range r.Fixed {
+		w.line(w.paint(good, "fixed["+plain.Text(f.Rule)+"]"), " ", placeOf(f.Span).String(), ": ", plain.Text(f.Fixes[0].Title))
+	}
+	if len(r.Fixed) > 0 {
+		w.line()
 	}
 }
 

@@ -37,7 +37,7 @@ const maxListed = 12
 // Unknown returns the error for a name, such as a "rule", that is not known.
 func Unknown(kind, name string, known []string) error {
 	if nearest := Nearest(name, known); nearest != "" {
-		return fmt.Errorf("unknown %s %q: did you mean %q?", kind, name, nearest) //nolint:revive // It is a question.
+		return fmt.Errorf("unknown %s %q: did you mean %q?", kind, name, nearest)
 	}
 	if len(known) == 0 || len(known) > maxListed {
 		return fmt.Errorf("unknown %s %q", kind, name)

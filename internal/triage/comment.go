@@ -2,6 +2,7 @@ package triage
 
 import (
 	"strings"
+	"sync"
 	"unicode"
 
 	"github.com/rolllint/rolllint/internal/finding"
@@ -73,14 +74,9 @@ func inString(before, after string) bool {
 func (c comment) ignores() []*ignore {
 	file, base := c.line.File, c.line.Start+c.list
 	names := ruleNames(c.line.Text()[c.list:])
-	var first, last int
+	reach := sync.OnceValue(c.reach)
 	covers := func(f finding.Finding) bool {
-		if first == 0 {
-			first, last = c.reach()
-		}
-		reaches := func(line int) bool { return first <= line && line <= last }
-		return f.Span.File == file && (reaches(f.Span.From().Line) || f.Span.Contains(file.Span(base, base))) ||
-			f.Owner.File == file && reaches(nextCode(file, f.Owner.From().Line))
+		return startsIn(reach(), f.Span) || f.Span.Contains(file.Span(base, base)) || opens(reach(), f.Owner)
 	}
 	var found []*ignore
 	for i, name := range names {
@@ -101,6 +97,19 @@ func (c comment) ignores() []*ignore {
 	return found
 }
 
+func startsIn(lines, span source.Span) bool {
+	span.End = span.Start
+	return lines.Contains(span)
+}
+
+// opens reports whether lines hold the first code of an object, whose span may
+// begin with comments.
+func opens(lines, object source.Span) bool {
+	file := lines.File
+	return object.File == file && object.Start <= lines.End && lines.Start < object.End &&
+		startsIn(lines, file.Line(nextCode(file, object.From().Line)))
+}
+
 // code returns what stands before the comment on its line.
 func (c comment) code() string { return strings.TrimRight(c.line.Text()[:c.start], " \t") }
 
@@ -118,10 +127,10 @@ func (c comment) removal() []source.Edit {
 
 // reach returns the lines that the comment speaks for: the statement that it
 // stands on or above, and what is indented under that.
-func (c comment) reach() (first, last int) {
+func (c comment) reach() source.Span {
 	file := c.line.File
 	text := func(line int) string { return file.Line(line).Text() }
-	first, last = c.line.From().Line, c.line.From().Line
+	first, last := c.line.From().Line, c.line.From().Line
 	if code := strings.TrimSpace(c.code()); code == "" || code == "---" || code == "-" {
 		last = nextCode(file, first+1)
 	}
@@ -136,7 +145,7 @@ func (c comment) reach() (first, last int) {
 		}
 		last = next
 	}
-	return first, last
+	return file.Line(first).Through(file.Line(last))
 }
 
 // nextCode returns the first line from line on that is not blank, a comment, a
