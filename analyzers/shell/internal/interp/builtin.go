@@ -1,0 +1,265 @@
+package interp
+
+import (
+	"path"
+	"regexp"
+	"strings"
+	"sync"
+
+	"github.com/rolllint/rolllint/analyzers/shell/internal/argv"
+	"github.com/rolllint/rolllint/analyzers/shell/internal/value"
+	"github.com/rolllint/rolllint/internal/model"
+)
+
+// builtin runs the commands that change the shell itself.
+func (in *interpreter) builtin(args []argv.Arg) (value.Verdict, bool) {
+	program, rest := args[0], args[1:]
+	switch program.Text {
+	case "true", ":":
+		return value.Assume(model.Yes, program.Assumed), true
+	case "false":
+		return value.Assume(model.No, program.Assumed), true
+	case "[":
+		rest = rest[:max(0, len(rest)-1)]
+		fallthrough
+	case "test":
+		return asserting(in.testArgs(rest, program.Site.Words.Span())), true
+	case "exit", "return", "break", "continue":
+		return in.jump(program, rest), true
+	case "source", ".":
+		return in.source(program, rest), true
+	case "eval":
+		return in.through(program, func() value.Verdict { return in.evaluate(value.Join(argv.Values(rest), " ")) }), true
+	case "read":
+		in.read(rest)
+		return value.Undecided(), true
+	case "getopts":
+		if len(rest) > 1 {
+			in.assign(rest[1].String(), value.Unknown())
+			in.assign("OPTARG", value.Unknown())
+		}
+		return value.Verdict{Truth: model.TruthOf(len(in.args.all()) > 0).And(model.Maybe)}, true
+	}
+	return succeed(), in.changeState(program.Text, rest)
+}
+
+func (in *interpreter) changeState(name model.Text, args []argv.Arg) bool {
+	line := argv.Parse(args, "")
+	switch name {
+	case "cd", "pushd", "popd":
+		in.changeDir(name, line.Operand(0).Text)
+	case "shift":
+		in.shift(line)
+	case "set":
+		if len(line.Rest) > 0 {
+			in.args = argumentsOf(line.Rest)
+		}
+	case "unset":
+		for _, operand := range line.Operands {
+			in.store(operand.String(), variable{})
+		}
+	case "mapfile", "readarray":
+		if len(line.Operands) > 0 {
+			in.store(args[len(args)-1].String(), variable{items: in.stdin.Fields("\n"), open: in.stdin.Text == ""})
+		}
+	case "wait":
+		in.last, in.jobs = union(in.last, in.jobs), nil
+	case "trap":
+		if f := in.frames[in.nearest(processFrame, 1)]; len(args) > 1 && args[0].Text != "-" && len(f.traps) < maxUnrolledNumbers {
+			f.traps = append(f.traps, args[0].Value)
+		}
+	default:
+		return false
+	}
+	return true
+}
+
+func (in *interpreter) changeDir(command, to model.Text) {
+	const stack = "DIRSTACK"
+	previous := value.Of(in.dir)
+	var saved []value.Value
+	if v := in.vars.table[stack]; v != nil {
+		saved = v.items
+	}
+	switch {
+	case command == "pushd":
+		in.store(stack, variable{items: append([]value.Value{previous}, saved...)})
+	case command == "popd" && len(saved) > 0:
+		to = saved[0].Text
+		in.store(stack, variable{items: saved[1:]})
+	case to == "-":
+		to = in.lookup("OLDPWD").Text
+	case to == "":
+		to = model.Hole("HOME")
+	}
+	in.dir = in.workdir().Enter(to)
+	in.assign("OLDPWD", previous)
+}
+
+func (in *interpreter) shift(line argv.Line) {
+	count, known := line.Operand(0).Int()
+	if len(line.Operands) == 0 {
+		count = 1
+	} else if !known || count < 0 {
+		in.args = arguments{open: true, shifted: in.args.shifted + 1}
+		return
+	}
+	in.args.known, in.args.shifted = in.args.known[min(count, len(in.args.known)):], in.args.shifted+count
+}
+
+func (in *interpreter) jump(program argv.Arg, args []argv.Arg) value.Verdict {
+	if program.Text == "break" || program.Text == "continue" {
+		levels, _ := value.Join(argv.Values(args), "").Int()
+		in.leave(map[model.Text]frameKind{"break": loopFrame, "continue": turnFrame}[program.Text], levels, succeed())
+		return succeed()
+	}
+	span := program.Site.Words.Span()
+	verdict := in.status
+	if len(args) > 0 {
+		verdict = value.Compare(model.OpEqual, args[0].Value, value.OfInt(0), span)
+	}
+	if program.Text == "return" {
+		in.leave(functionFrame, 1, verdict)
+		return verdict
+	}
+	// What is left after "ready && exit 0" is the failure of a gate.
+	f := in.frames[in.nearest(processFrame, 1)]
+	if n := len(f.jumps); verdict.Truth == model.No && n > 0 && !in.manner.Conditional && f.jumps[n-1].verdict.Truth == model.Yes {
+		in.assert(guard(in.path, f.base).Not(), span)
+	}
+	in.leave(processFrame, 1, verdict)
+	return verdict
+}
+
+// utility returns what a program prints that always succeeds.
+func (in *interpreter) utility(name string, args []argv.Arg) (value.Value, bool) {
+	line := argv.ParseLeading(args, "")
+	first := line.Operand(0)
+	switch name {
+	case "echo":
+		return echo(args), true
+	case "printf":
+		return in.printf(args), true
+	case "pwd":
+		return value.Of(in.dir), true
+	case "dirname":
+		return value.Of(dirname(first.Text)), true
+	case "basename":
+		if first.Text.IsHole() {
+			return value.Derived(first.Value), true
+		}
+		return value.Of(model.Text(strings.TrimSuffix(path.Base(first.String()), line.Operand(1).String()))), true
+	case "realpath", "readlink", "greadlink":
+		return value.Of(in.workdir().Enter(first.Text)), true
+	case "seq":
+		return seq(argv.Values(line.Operands)), true
+	case "sleep":
+		in.sleep(first)
+		return value.Value{}, true
+	case "cp", "mv":
+		in.copyFile(line.Operands)
+		return value.Value{}, true
+	case "expr":
+		if len(args) == 3 {
+			return calculate(args[1].String(), args[0].Value, args[2].Value), true
+		}
+	case "date":
+		if len(args) > 0 && args[len(args)-1].Text == "+%s" && !argv.Parse(args, "d").Has("d", "date") {
+			return in.clock(), true
+		}
+	}
+	return value.Value{}, false
+}
+
+func echo(args []argv.Arg) value.Value {
+	flags := ""
+	for len(args) > 0 && len(args[0].Text) > 1 && args[0].Text[0] == '-' && strings.Trim(args[0].String()[1:], "neE") == "" {
+		flags, args = flags+args[0].String(), args[1:]
+	}
+	text := value.Join(argv.Values(args), " ")
+	if strings.Contains(flags, "e") {
+		text = interpretEscapes(text)
+	}
+	if strings.Contains(flags, "n") {
+		return text
+	}
+	return value.Concat(text, value.Of("\n"))
+}
+
+var formatVerb = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`%[-\d.]*[a-z%]`) })
+
+func (in *interpreter) printf(args []argv.Arg) value.Value {
+	if len(args) > 2 && args[0].Text == "-v" {
+		in.assign(args[1].String(), in.printf(args[2:]))
+		return value.Value{}
+	}
+	if len(args) > 0 && args[0].Text == "--" {
+		args = args[1:]
+	}
+	if len(args) == 0 {
+		return value.Value{}
+	}
+	format, rest := interpretEscapes(args[0].Value), args[1:]
+	var out []value.Value
+	for left := len(rest) + 1; len(rest) < left && (len(out) == 0 || len(rest) > 0); {
+		left = len(rest)
+		start := 0
+		for _, match := range formatVerb().FindAllStringIndex(format.String(), -1) {
+			out, start = append(out, format.Slice(start, match[0])), match[1]
+			if format.Text[match[1]-1] == '%' {
+				out = append(out, value.Of("%"))
+			} else if len(rest) > 0 {
+				out, rest = append(out, rest[0].Value), rest[1:]
+			}
+		}
+		out = append(out, format.From(start))
+	}
+	return value.Concat(out...)
+}
+
+func dirname(name model.Text) model.Text {
+	at := strings.LastIndexByte(strings.TrimRight(string(name), "/"), '/')
+	switch {
+	case strings.HasSuffix(string(name), "/.."), at < 0 && !name.Known():
+		return name + "/.."
+	case at < 0:
+		return "."
+	}
+	return name[:max(at, 1)]
+}
+
+func seq(operands []value.Value) value.Value {
+	switch len(operands) {
+	case 1:
+		return sequence([]value.Value{value.OfInt(1), operands[0]})
+	case 3:
+		return sequence([]value.Value{operands[0], operands[2], operands[1]})
+	}
+	return sequence(operands)
+}
+
+func (in *interpreter) sleep(length argv.Arg) {
+	if length.Site == nil || in.quiet {
+		return
+	}
+	span := length.Site.Words.Span()
+	duration := argv.Duration(length.Text, span)
+	if p := in.polling(); p != nil {
+		p.sleep(duration)
+		return
+	}
+	in.add(&model.Step{Title: "sleep " + length.Text.String(), Action: model.ActionSleep, Sleep: duration, Span: span})
+}
+
+func (in *interpreter) copyFile(operands []argv.Arg) {
+	if len(operands) != 2 {
+		return
+	}
+	dir, from, to := in.workdir(), operands[0].Text, operands[1].Text
+	if found, ok := dir.Find(to); ok && in.files.Repo.IsDir(found) || strings.HasSuffix(string(to), "/") {
+		to += "/" + model.Text(path.Base(string(from)))
+	}
+	if argv.Among(path.Ext(string(to)), ".yaml .yml .json") {
+		dir.Write(to, dir.Read(from))
+	}
+}

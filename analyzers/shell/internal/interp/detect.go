@@ -1,0 +1,32 @@
+package interp
+
+import (
+	"path"
+	"strings"
+
+	"github.com/rolllint/rolllint/analyzers/shell/internal/argv"
+	"github.com/rolllint/rolllint/internal/source"
+)
+
+// IsScript reports whether a file is a shell script: by its extension, or by
+// the first line of a file that has none.
+func IsScript(repo *source.Repo, name string) bool {
+	if extension := path.Ext(name); extension != "" {
+		return argv.Among(extension, ".sh .bash .ksh")
+	}
+	if info, err := repo.Stat(name); err != nil || info.Size() > maxScriptBytes {
+		return false
+	}
+	raw, err := repo.Bytes(name)
+	if err != nil {
+		return false
+	}
+	first, _, _ := strings.Cut(string(raw[:min(len(raw), 128)]), "\n")
+	interpreter, found := strings.CutPrefix(first, "#!")
+	for word := range strings.FieldsSeq(interpreter) {
+		if found && argv.Among(path.Base(word), "sh bash dash ash ksh") {
+			return true
+		}
+	}
+	return false
+}

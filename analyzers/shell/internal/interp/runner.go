@@ -1,0 +1,145 @@
+// Package interp follows a shell script without running it. It walks each
+// command once, takes both sides of a branch that it cannot decide, and adds a
+// step to a unit for whatever deploys or waits.
+package interp
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"strings"
+	"sync"
+
+	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/rolllint/rolllint/analyzers/shell/internal/tools"
+	"github.com/rolllint/rolllint/analyzers/shell/internal/value"
+	"github.com/rolllint/rolllint/analyzers/shell/internal/workdir"
+	"github.com/rolllint/rolllint/internal/analysis"
+	"github.com/rolllint/rolllint/internal/memo"
+	"github.com/rolllint/rolllint/internal/model"
+	"github.com/rolllint/rolllint/internal/source"
+)
+
+// Limits on one run. The largest end-to-end suites in use stay below a tenth of them.
+const (
+	maxScriptBytes = 1 << 20
+	maxWork        = 400_000
+	maxSteps       = 5_000
+	maxCallDepth   = 40
+	maxNesting     = 500
+)
+
+// Runner is an analysis.ScriptRunner. It is safe for concurrent use.
+type Runner struct {
+	pass    *analysis.Pass
+	scripts memo.Map[*source.File, *script]
+
+	mu     sync.Mutex
+	called map[Function]bool
+}
+
+// NewRunner returns a runner for one pass.
+func NewRunner(pass *analysis.Pass) *Runner { return &Runner{pass: pass, called: map[Function]bool{}} }
+
+// script is parsed text.
+type script struct {
+	text  *source.Excerpt
+	stmts []*syntax.Stmt
+	// path is the file, and empty for a script that is embedded or evaluated.
+	path   string
+	escape func(string) string
+}
+
+func (s *script) place(node syntax.Node) value.Place {
+	end := min(int(node.End().Offset()), len(s.text.Text))
+	return value.Place{In: s.text, Start: min(int(node.Pos().Offset()), end), End: end}
+}
+
+func verbatim(text string) string { return text }
+
+// Run implements analysis.ScriptRunner.
+func (r *Runner) Run(text source.Excerpt, shell analysis.Shell) analysis.Outcome {
+	in := r.start(shell, workdir.Absolute(shell.Dir), []string{shell.Dir})
+	parsed, err := r.parse(text)
+	if err != nil || shell.Depth > maxCallDepth {
+		in.unit.Partial = true
+		in.add(&model.Step{Title: "a script that cannot be read", Action: model.ActionOther, Span: text.Locate(0, len(text.Text))})
+		return analysis.Outcome{Last: in.last}
+	}
+	if parsed.escape = shell.Escape; shell.Escape == nil {
+		parsed.escape = verbatim
+	}
+	in.process(parsed, func() value.Verdict { return in.list(parsed.stmts, true) })
+	r.finish(in)
+	return analysis.Outcome{Last: in.last, Exports: in.exports()}
+}
+
+func (r *Runner) start(shell analysis.Shell, dir model.Text, guesses []string) *interpreter {
+	in := &interpreter{
+		runner: r, shell: shell, unit: shell.Unit,
+		session:  &tools.Session{Pass: r.pass, Unit: shell.Unit, Versions: shell.Versions},
+		files:    &workdir.Files{Repo: r.pass.Repo, Guesses: guesses},
+		followed: map[string]bool{}, called: map[Function]bool{}, identities: map[string]int{},
+		functions: map[string]function{},
+	}
+	in.flow = flow{last: shell.After, dir: dir, vars: &variables{}}
+	in.manner, in.limit, in.via, in.depth = shell.Template.Manner, shell.Template.Limit, shell.Template.Via, shell.Depth
+	for name, text := range shell.Env {
+		in.vars.set(name, &variable{items: []value.Value{value.Of(text)}, exported: true})
+	}
+	return in
+}
+
+// finish records what a run has covered, so that it is not judged again alone.
+func (r *Runner) finish(in *interpreter) {
+	for name := range in.followed {
+		r.pass.Claim(name)
+		r.pass.Read(name)
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	maps.Copy(r.called, in.called)
+}
+
+// parse lists a script that does not parse as skipped.
+func (r *Runner) parse(text source.Excerpt) (*script, error) {
+	parsed, offset, err := parse(text)
+	if span := text.Locate(offset, offset); err != nil && !span.IsZero() {
+		at := span.From()
+		r.pass.Skip(span.File.Path, fmt.Sprintf("the shell script cannot be read at line %d, column %d: %v", at.Line, at.Column, err))
+	}
+	return parsed, err
+}
+
+// parse returns the offset of the fault with an error.
+func parse(text source.Excerpt) (*script, int, error) {
+	if len(text.Text) > maxScriptBytes {
+		return nil, 0, fmt.Errorf("it is larger than the limit of %d MiB", maxScriptBytes>>20)
+	}
+	file, err := syntax.NewParser(syntax.Variant(syntax.LangBash)).Parse(strings.NewReader(text.Text), "")
+	if parseErr, ok := errors.AsType[syntax.ParseError](err); ok {
+		return nil, min(int(parseErr.Pos.Offset()), len(text.Text)), errors.New(model.Text(parseErr.Text).String())
+	}
+	if langErr, ok := errors.AsType[syntax.LangError](err); ok {
+		return nil, min(int(langErr.Pos.Offset()), len(text.Text)), fmt.Errorf("bash does not have %s", langErr.Feature)
+	}
+	if err != nil {
+		return nil, 0, err
+	}
+	return &script{text: &text, stmts: file.Stmts}, 0, nil
+}
+
+func (r *Runner) load(name string) (*script, error) {
+	file, err := r.pass.Repo.Read(name)
+	if err != nil {
+		return nil, err
+	}
+	return r.scripts.Get(file, func() (*script, error) {
+		parsed, err := r.parse(file.Whole().Excerpt())
+		if err == nil {
+			parsed.path, parsed.escape = file.Path, verbatim
+		}
+		return parsed, err
+	})
+}

@@ -1,0 +1,248 @@
+package interp
+
+import (
+	"maps"
+	"slices"
+	"strconv"
+	"time"
+
+	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/rolllint/rolllint/analyzers/shell/internal/argv"
+	"github.com/rolllint/rolllint/analyzers/shell/internal/tools"
+	"github.com/rolllint/rolllint/analyzers/shell/internal/value"
+	"github.com/rolllint/rolllint/analyzers/shell/internal/workdir"
+	"github.com/rolllint/rolllint/internal/analysis"
+	"github.com/rolllint/rolllint/internal/model"
+)
+
+// interpreter is one run of one script, with all that it calls.
+type interpreter struct {
+	flow
+	setting
+
+	runner  *Runner
+	shell   analysis.Shell
+	unit    *model.Unit
+	session *tools.Session
+	files   *workdir.Files
+	// quiet passes over the tools, for a run that only learns the script's structure.
+	quiet bool
+
+	frames    []*frame
+	functions map[string]function
+	status    value.Verdict
+
+	followed   map[string]bool
+	called     map[Function]bool
+	identities map[string]int
+	work       int
+	// serial numbers loops and process substitutions.
+	serial int
+}
+
+// setting is what holds for a command and all that it runs, and no longer.
+type setting struct {
+	script    *script
+	statement *syntax.Stmt
+	// program is $0.
+	program model.Text
+	stdin   value.Value
+	// kubeconfig is $KUBECONFIG, where it is set for one command.
+	kubeconfig model.Text
+	// capturing is set while standard output goes somewhere that is followed.
+	capturing bool
+	manner    model.Manner
+	limit     model.Setting[time.Duration]
+	via       []model.Reference
+	// depth counts calls, and nesting statements.
+	depth, nesting int
+}
+
+// flow is the state along one way through the script. A branch forks it.
+type flow struct {
+	// last is what the next step follows, and jobs what a "wait" adds to that.
+	last, jobs []*model.Step
+	vars       *variables
+	args       arguments
+	dir        model.Text
+	out        value.Value
+	// path holds the undecided tests that lead here.
+	path []value.Verdict
+	// left says how the flow has jumped away, if it has.
+	left jumpKind
+}
+
+// arguments are the positional parameters. If open, unknown ones follow.
+type arguments struct {
+	known   []argv.Arg
+	open    bool
+	shifted int
+}
+
+type function struct {
+	script *script
+	body   *syntax.Stmt
+}
+
+// variable is immutable. A plain variable is an array of one item.
+type variable struct {
+	items []value.Value
+	// keys name the items of an associative array.
+	keys     []model.Text
+	exported bool
+	// open marks an array that may have more items.
+	open bool
+}
+
+// variables is copied on the first write after a fork.
+type variables struct {
+	table map[string]*variable
+	owned bool
+	// origin is the same for tables that have not been written since they forked.
+	origin *int
+}
+
+func (v *variables) fork() *variables {
+	v.owned = false
+	return &variables{table: v.table, origin: v.origin}
+}
+
+func (v *variables) set(name string, to *variable) {
+	if !v.owned {
+		table := make(map[string]*variable, len(v.table)+1)
+		maps.Copy(table, v.table)
+		v.table, v.owned, v.origin = table, true, new(int)
+	}
+	if to == nil {
+		delete(v.table, name)
+	} else {
+		v.table[name] = to
+	}
+}
+
+func (f *flow) fork() flow {
+	forked := *f
+	forked.vars, forked.path, forked.jobs = f.vars.fork(), slices.Clip(f.path), slices.Clip(f.jobs)
+	return forked
+}
+
+// merge joins two live flows: then, where the verdict holds, and otherwise.
+func (in *interpreter) merge(verdict value.Verdict, then, otherwise flow) flow {
+	merged := then.fork()
+	merged.last, merged.jobs = union(then.last, otherwise.last), union(then.jobs, otherwise.jobs)
+	merged.out = value.Either(verdict, then.out, otherwise.out)
+	if then.dir != otherwise.dir {
+		merged.dir = value.Either(verdict, value.Of(then.dir), value.Of(otherwise.dir)).Text
+	}
+	if then.args.shifted != otherwise.args.shifted {
+		merged.args = arguments{open: true, shifted: max(then.args.shifted, otherwise.args.shifted)}
+	}
+	if then.vars.origin == otherwise.vars.origin {
+		return merged
+	}
+	in.work += len(then.vars.table) / 32
+	var changed []string
+	for name, v := range then.vars.table {
+		if otherwise.vars.table[name] != v {
+			changed = append(changed, name)
+		}
+	}
+	for name := range otherwise.vars.table {
+		if then.vars.table[name] == nil {
+			changed = append(changed, name)
+		}
+	}
+	for _, name := range changed {
+		merged.vars.set(name, in.mergeVariable(name, verdict, then.vars.table[name], otherwise.vars.table[name]))
+	}
+	return merged
+}
+
+func (in *interpreter) mergeVariable(name string, verdict value.Verdict, then, otherwise *variable) *variable {
+	unset := &variable{items: []value.Value{value.Of(model.Hole(name))}}
+	if then == nil {
+		then = unset
+	} else if otherwise == nil {
+		otherwise = unset
+	}
+	if verdict.Likely == model.No {
+		verdict, then, otherwise = verdict.Not(), otherwise, then
+	}
+	merged := *then
+	merged.exported = then.exported || otherwise.exported
+	if len(then.items) == 1 && len(otherwise.items) == 1 {
+		merged.items = []value.Value{in.identify(name, value.Either(verdict, then.items[0], otherwise.items[0]))}
+		return &merged
+	}
+	if verdict.Likely == "" {
+		common := 0
+		for common < min(len(then.items), len(otherwise.items)) && value.Same(then.items[common], otherwise.items[common]) {
+			common++
+		}
+		merged.open = then.open || otherwise.open || common < max(len(then.items), len(otherwise.items))
+		merged.items, merged.keys = then.items[:common:common], then.keys[:min(common, len(then.keys))]
+	}
+	return &merged
+}
+
+// identify names the holes of a value after the variable that it is put in.
+func (in *interpreter) identify(name string, v value.Value) value.Value {
+	return v.Identify(func() string {
+		if in.identities[name]++; in.identities[name] > 1 {
+			return name + "#" + strconv.Itoa(in.identities[name])
+		}
+		return name
+	})
+}
+
+func union(a, b []*model.Step) []*model.Step {
+	joined := slices.Clip(a)
+	for _, step := range b {
+		if !slices.Contains(a, step) {
+			joined = append(joined, step)
+		}
+	}
+	return joined
+}
+
+// add puts a step after what has run so far.
+func (in *interpreter) add(step *model.Step) *model.Step {
+	template, own := in.shell.Template, step.Manner
+	step.Manner = in.manner
+	step.Manner.DryRun, step.Manner.ServerSide, step.Manner.Replaces = own.DryRun || in.manner.DryRun, own.ServerSide, own.Replaces
+	step.After, step.Via, step.Limit = slices.Clone(in.last), in.via, in.limit
+	step.Parent, step.Job = template.Parent, template.Job
+	if step.Cluster == "" {
+		step.Cluster = template.Cluster
+	}
+	in.last = []*model.Step{step}
+	return in.unit.Add(step)
+}
+
+// since returns the steps that were added after the unit had count of them.
+func (in *interpreter) since(count int) []*model.Step { return in.unit.Steps[count:] }
+
+func (in *interpreter) workdir() workdir.Dir { return workdir.Dir{Files: in.files, Path: in.dir} }
+
+func (in *interpreter) print(v value.Value) {
+	if in.capturing {
+		in.out = value.Concat(in.out, v)
+		in.work += in.out.Size() / 16
+	}
+}
+
+// exhausted reports whether the run has passed a limit, and says so once.
+func (in *interpreter) exhausted() bool {
+	const reported = 1 << 30
+	if in.work++; in.work < maxWork && len(in.unit.Steps) < maxSteps && in.nesting < maxNesting {
+		return false
+	}
+	if span := in.script.text.Locate(0, 0); in.work < reported && !in.quiet && !span.IsZero() {
+		in.unit.Partial = true
+		in.add(&model.Step{Title: "the rest of the script", Action: model.ActionOther, Span: span})
+		in.runner.pass.Skip(span.File.Path, "the shell script runs too many commands to follow to its end")
+	}
+	in.work = reported
+	return true
+}

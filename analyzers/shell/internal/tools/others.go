@@ -1,0 +1,69 @@
+package tools
+
+import (
+	"strings"
+
+	"github.com/rolllint/rolllint/analyzers/shell/internal/argv"
+	"github.com/rolllint/rolllint/analyzers/shell/internal/value"
+	"github.com/rolllint/rolllint/internal/model"
+)
+
+// verbs returns what the subcommands of a simple tool do. Any other does nothing of interest.
+func verbs(tool string) (map[string]model.Action, bool) {
+	const create, handOff, other = model.ActionCreateCluster, model.ActionHandOff, model.ActionOther
+	switch tool {
+	case "kind", "kwokctl":
+		return map[string]model.Action{"create cluster": create}, true
+	case "k3d":
+		return map[string]model.Action{"cluster create": create, "create": create}, true
+	case "minikube", "microk8s", "crc":
+		return map[string]model.Action{"start": create, "addons enable": other, "enable": other}, true
+	case "ctlptl":
+		return map[string]model.Action{"apply": create, "create cluster": create}, true
+	case "vcluster":
+		return map[string]model.Action{"create": create}, true
+	case "git":
+		return map[string]model.Action{"push": handOff}, true
+	case "flux":
+		return map[string]model.Action{
+			"reconcile": handOff, "bootstrap": handOff, "create": handOff, "push": handOff, "resume": handOff, "install": other, "check": other,
+		}, true
+	case "argocd":
+		return map[string]model.Action{"app sync": handOff, "app create": handOff, "app set": handOff, "app wait": handOff}, true
+	}
+	return nil, false
+}
+
+func byVerb(c Call) (value.Value, value.Verdict) {
+	line := argv.Parse(c.Args[1:], "C c n p namespace name profile context kubeconfig server")
+	actions, _ := verbs(Name(c.Args[0].Text))
+	verb := line.Operand(0)
+	if verb.Text == "kubectl" {
+		for c.Args[0].Text != "kubectl" {
+			c.Args = c.Args[1:]
+		}
+		if len(c.Args) > 1 && c.Args[1].Text == "--" {
+			c.Args = append([]argv.Arg{c.Args[0]}, c.Args[2:]...)
+		}
+		return kubectl(c)
+	}
+	if action, found := actions[verb.String()+" "+line.Operand(1).String()]; found {
+		c.step(verb, &model.Step{Action: action, Title: line.Operand(1).String()})
+	} else if action, found := actions[verb.String()]; found {
+		c.step(verb, &model.Step{Action: action})
+	}
+	return undecided()
+}
+
+func terraform(c Call) (value.Value, value.Verdict) {
+	for _, arg := range c.Args[1:] {
+		if text := arg.String(); text == "apply" {
+			step := c.step(arg, &model.Step{Action: model.ActionApply, Deployer: c.deployer(model.ToolTerraformCLI)})
+			c.unseen(step, "terraform")
+			break
+		} else if !strings.HasPrefix(text, "-") && !argv.Among(text, "run run-all") {
+			break
+		}
+	}
+	return undecided()
+}
