@@ -70,9 +70,10 @@ func (r *Runner) Run(text source.Excerpt, shell analysis.Shell) analysis.Outcome
 	if parsed.escape = shell.Escape; shell.Escape == nil {
 		parsed.escape = verbatim
 	}
+	in.capturing = true
 	in.process(parsed, func() value.Verdict { return in.list(parsed.stmts, true) })
 	r.finish(in)
-	return analysis.Outcome{Last: in.last, Exports: in.exports()}
+	return analysis.Outcome{Last: in.last, Exports: in.exports(), Output: in.out.Reads()}
 }
 
 func (r *Runner) start(shell analysis.Shell, dir model.Text, guesses []string) *interpreter {
