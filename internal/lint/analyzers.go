@@ -6,6 +6,7 @@ import (
 	"github.com/rolllint/rolllint/analyzers/kustomize"
 	"github.com/rolllint/rolllint/analyzers/manifest"
 	"github.com/rolllint/rolllint/analyzers/pulumi"
+	"github.com/rolllint/rolllint/analyzers/shell"
 	"github.com/rolllint/rolllint/analyzers/terraform"
 	"github.com/rolllint/rolllint/internal/analysis"
 )
@@ -19,6 +20,7 @@ var analyzers = []analysis.Analyzer{
 	gitops.Analyzer,
 
 	// What entry points may call.
+	shell.Analyzer,
 
 	// What is applied.
 	kustomize.Analyzer,
