@@ -9,6 +9,7 @@ import (
 	"reflect"
 
 	"github.com/rolllint/rolllint/internal/facts"
+	"github.com/rolllint/rolllint/internal/facts/needs"
 )
 
 // Subject is one kind of input document.
@@ -32,6 +33,11 @@ func All() []Subject {
 		define("misspelling", misspellings),
 		define("unsupported_wait", unsupportedWaits),
 		define("daemonset_wait", daemonSetWaits),
+		define("namespace_gap", gapsOf(needs.Namespaces, "metadata", "namespace")),
+		define("kind_gap", gapsOf(needs.Kinds, "kind")),
+		define("webhook_gap", gapsOf(needs.Webhooks)),
+		define("rivalry", rivalries),
+		define("deadlock", deadlocks),
 	}
 }
 

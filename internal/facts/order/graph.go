@@ -12,8 +12,13 @@ import (
 // concurrent use.
 type Graph struct {
 	steps []*model.Step
-	next  [][]moment
-	later map[moment]momentSet
+	// forward leads from a moment to those that wait for it, and backward the other way.
+	forward, backward edges
+}
+
+type edges struct {
+	from    [][]moment
+	reached map[moment]momentSet
 }
 
 // moment is twice a step's ID for its start, and one more for its end.
@@ -29,7 +34,8 @@ func (s momentSet) add(m moment)      { s[m/64] |= 1 << (m % 64) }
 
 // New builds the graph of a unit's steps.
 func New(steps []*model.Step) *Graph {
-	g := &Graph{steps: steps, next: make([][]moment, 2*len(steps)), later: map[moment]momentSet{}}
+	newEdges := func() edges { return edges{from: make([][]moment, 2*len(steps)), reached: map[moment]momentSet{}} }
+	g := &Graph{steps: steps, forward: newEdges(), backward: newEdges()}
 	for _, step := range steps {
 		g.link(start(step), end(step))
 		for _, before := range step.After {
@@ -59,26 +65,29 @@ func (g *Graph) holds(step *model.Step) bool {
 	return step != nil && step.ID < len(g.steps) && g.steps[step.ID] == step
 }
 
-func (g *Graph) link(from, to moment) { g.next[from] = append(g.next[from], to) }
+func (g *Graph) link(from, to moment) {
+	g.forward.from[from] = append(g.forward.from[from], to)
+	g.backward.from[to] = append(g.backward.from[to], from)
+}
 
 // Before reports whether a is surely done before b starts.
 func (g *Graph) Before(a, b *model.Step) bool {
 	if a == b {
 		return false
 	}
-	return !a.Manner.Background && slices.Contains(b.After, a) || g.after(end(a)).has(start(b))
+	return !a.Manner.Background && slices.Contains(b.After, a) || g.forward.reach(end(a)).has(start(b))
 }
 
 // StartsBefore reports whether a has surely started before b does.
 func (g *Graph) StartsBefore(a, b *model.Step) bool {
-	return a != b && g.after(start(a)).has(start(b))
+	return a != b && g.forward.reach(start(a)).has(start(b))
 }
 
 // Ordered reports whether one of two steps is done before the other starts.
 func (g *Graph) Ordered(a, b *model.Step) bool { return g.Before(a, b) || g.Before(b, a) }
 
 // HasFollowers reports whether anything waits for the step to be done.
-func (g *Graph) HasFollowers(step *model.Step) bool { return len(g.next[end(step)]) > 0 }
+func (g *Graph) HasFollowers(step *model.Step) bool { return len(g.forward.from[end(step)]) > 0 }
 
 // Followers returns the steps that start only when step is done, by ID.
 func (g *Graph) Followers(step *model.Step) []*model.Step {
@@ -86,7 +95,7 @@ func (g *Graph) Followers(step *model.Step) []*model.Step {
 		return nil
 	}
 	var followers []*model.Step
-	later := g.after(end(step))
+	later := g.forward.reach(end(step))
 	for _, other := range g.steps {
 		if other != step && later.has(start(other)) {
 			followers = append(followers, other)
@@ -95,22 +104,39 @@ func (g *Graph) Followers(step *model.Step) []*model.Step {
 	return followers
 }
 
-func (g *Graph) after(from moment) momentSet {
-	if reached, known := g.later[from]; known {
+// Leaders returns the steps that are done before step starts, by ID.
+func (g *Graph) Leaders(step *model.Step) []*model.Step {
+	var leaders []*model.Step
+	earlier := g.backward.reach(start(step))
+	for _, other := range g.steps {
+		if other != step && earlier.has(end(other)) {
+			leaders = append(leaders, other)
+		}
+	}
+	return leaders
+}
+
+// Between returns the steps that run after first has started and are done before last starts.
+func (g *Graph) Between(first, last *model.Step) []*model.Step {
+	return slices.DeleteFunc(g.Leaders(last), func(step *model.Step) bool { return !g.StartsBefore(first, step) })
+}
+
+func (e edges) reach(from moment) momentSet {
+	if reached, known := e.reached[from]; known {
 		return reached
 	}
-	reached := make(momentSet, len(g.next)/64+1)
+	reached := make(momentSet, len(e.from)/64+1)
 	for stack := []moment{from}; len(stack) > 0; {
 		at := stack[len(stack)-1]
 		stack = stack[:len(stack)-1]
-		for _, next := range g.next[at] {
+		for _, next := range e.from[at] {
 			if !reached.has(next) {
 				reached.add(next)
 				stack = append(stack, next)
 			}
 		}
 	}
-	g.later[from] = reached
+	e.reached[from] = reached
 	return reached
 }
 

@@ -1,0 +1,156 @@
+package needs
+
+import (
+	"slices"
+
+	"github.com/rolllint/rolllint/internal/facts"
+	"github.com/rolllint/rolllint/internal/facts/order"
+	"github.com/rolllint/rolllint/internal/model"
+)
+
+// Kinds returns the custom objects that may come before what brings their kind.
+func Kinds(u *facts.Unit) []Gap {
+	if len(u.OfKind("CustomResourceDefinition")) == 0 && len(installs(u)) == 0 {
+		return nil
+	}
+	var found gaps
+	for _, object := range u.Objects {
+		if facts.BuiltInGroup(object.Group()) || object.Inferred || !takesEffect(object.Step) {
+			continue
+		}
+		if gap, open := kindGap(u, object); open {
+			found.add(gap, objectParty(object), object.Span.File)
+		}
+	}
+	return found.list
+}
+
+type groupKind struct{ group, kind model.Text }
+
+func kindOf(object *model.Object) groupKind {
+	return groupKind{model.Text(object.Group()), model.Text(object.Kind)}
+}
+
+func defines(crd *model.Object) groupKind {
+	return groupKind{crd.Body.Get("spec", "group").Str(), crd.Body.Get("spec", "names", "kind").Str()}
+}
+
+var definitions = facts.PerUnit(func(u *facts.Unit) map[groupKind][]*model.Object {
+	index := map[groupKind][]*model.Object{}
+	for _, crd := range u.OfKind("CustomResourceDefinition") {
+		index[defines(crd)] = append(index[defines(crd)], crd)
+	}
+	return index
+})
+
+// kindGap is open only if every provider of the kind falls short.
+func kindGap(u *facts.Unit, object *model.Object) (gap Gap, open bool) {
+	var candidates []Gap
+	for _, crd := range definitions(u)[kindOf(object)] {
+		candidates = append(candidates, Gap{Provider: objectParty(crd), Relation: definitionRelation(u, crd, object)})
+	}
+	for _, in := range installs(u) {
+		if in.brings(object) {
+			candidates = append(candidates, Gap{Provider: in.Party, Relation: installRelation(u, in, object), Operator: true})
+		}
+	}
+	candidates = slices.DeleteFunc(candidates, func(c Gap) bool { return c.Provider.Step.Cluster != object.Step.Cluster })
+	if len(candidates) == 0 {
+		return gap, false
+	}
+	gap = candidates[0]
+	if object.Step.Deployer.Tool == model.ToolTerraformManifest && inGraph(gap.Provider.Step) {
+		gap.Relation, gap.Presumed = AtPlan, object.Doubtful || gap.Provider.Object != nil && (gap.Provider.Object.Doubtful || gap.Provider.Object.Adopts)
+		return gap, true
+	}
+	if forgiving(object.Step) || slices.ContainsFunc(candidates, func(c Gap) bool { return c.Relation == "" }) {
+		return gap, false
+	}
+	if i := slices.IndexFunc(candidates, func(c Gap) bool { return c.Relation == Unawaited }); i >= 0 {
+		return candidates[i], true
+	}
+	if object.Step.Deployer.Tool == model.ToolFlux {
+		gap.Presumed = bootstrapped(u.Project, object)
+	}
+	return gap, inGraph(object.Step) || traitsOf(object.Step).Reconciles || !followsUnseen(u, object.Step)
+}
+
+func definitionRelation(u *facts.Unit, crd, object *model.Object) Relation {
+	provider, needer := crd.Step, object.Step
+	switch {
+	case provider == needer && (traitsOf(needer).ResolvesKindsFirst || needer.Deployer.Tool == model.ToolUnknown):
+		return Together
+	case provider == needer && !traitsOf(needer).Reconciles && crd.ID > object.ID:
+		return Later
+	case provider == needer:
+		return ""
+	case order.Top(provider).Release != nil:
+		return releaseRelation(u, provider, needer)
+	case traitsOf(needer).Reconciles:
+		return ""
+	case !inGraph(needer) && slices.Contains(needer.After, provider) && !traitsOf(needer).Helm && !waitsItself(provider):
+		return Unawaited
+	}
+	return relate(u, provider, needer)
+}
+
+func installRelation(u *facts.Unit, in install, object *model.Object) Relation {
+	needer := object.Step
+	if in.Step == needer {
+		if in.Object != nil && !traitsOf(needer).Reconciles && needer.Deployer.Tool != model.ToolUnknown {
+			return Together
+		}
+		return ""
+	}
+	relation := releaseRelation(u, in.Step, needer)
+	// Helm returns only once a chart's own CRDs exist, and a webhook is the nearer cause.
+	addsLater := in.Step.Release == nil && !covers(in.addon.intercepts, object) || in.addon.atRunTime
+	if relation == "" && addsLater && !traitsOf(needer).Reconciles && u.Order().Before(in.Step, needer) && pauseBetween(u, in.Step, needer) == noPause {
+		return Unawaited
+	}
+	return relation
+}
+
+func releaseRelation(u *facts.Unit, provider, needer *model.Step) Relation {
+	// Flux tries a whole Kustomization at once, so the release is never even created.
+	if needer.Deployer.Tool == model.ToolFlux && order.Top(provider).Parent == needer && provider.Deployer.Tool == model.ToolFluxHelm {
+		return Together
+	}
+	if traitsOf(needer).Reconciles {
+		return ""
+	}
+	return relate(u, provider, needer)
+}
+
+// bootstrapped reports whether something other than Flux also installs a kind.
+func bootstrapped(project *facts.Project, object *model.Object) bool {
+	outside := outsideFlux(project)
+	return outside.kinds[kindOf(object)] || slices.ContainsFunc(outside.installs, func(in install) bool { return in.brings(object) })
+}
+
+type providers struct {
+	kinds    map[groupKind]bool
+	installs []install
+}
+
+var outsideFlux = facts.PerProject(func(project *facts.Project) providers {
+	found := providers{kinds: map[groupKind]bool{}}
+	counts := func(step *model.Step) bool {
+		return step.Deployer.Tool != model.ToolUnknown && !step.Deployer.Guessed && !traitsOf(step).Reconciles
+	}
+	for _, unit := range project.Units {
+		if !slices.ContainsFunc(unit.Steps, counts) {
+			continue
+		}
+		u := project.Index(unit)
+		for _, crd := range u.OfKind("CustomResourceDefinition") {
+			found.kinds[defines(crd)] = found.kinds[defines(crd)] || counts(crd.Step)
+		}
+		for _, in := range installs(u) {
+			if counts(in.Step) {
+				found.installs = append(found.installs, in)
+			}
+		}
+	}
+	return found
+})

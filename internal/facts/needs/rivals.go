@@ -1,0 +1,125 @@
+package needs
+
+import (
+	"slices"
+
+	"github.com/rolllint/rolllint/internal/facts"
+	"github.com/rolllint/rolllint/internal/facts/order"
+	"github.com/rolllint/rolllint/internal/model"
+)
+
+// Rivalry is two creators of one object.
+type Rivalry struct {
+	// Second is the one to give way. First has no Step if it is the cluster itself.
+	First, Second Party
+	// Overwrites is whether the loser's content is lost, where otherwise it fails.
+	Overwrites bool
+}
+
+// Rivalries returns the objects and releases that are created twice, in no order.
+func Rivalries(u *facts.Unit) []Rivalry {
+	var found []Rivalry
+	for _, object := range u.Objects {
+		if !isCreator(object) {
+			continue
+		}
+		if madeByCluster(object) && refusesExisting(object) && (inGraph(object.Step) || traitsOf(object.Step).Helm) {
+			found = append(found, Rivalry{First: Party{Title: "the cluster"}, Second: objectParty(object)})
+			continue
+		}
+		twins := u.Named(object.Kind, object.Name)
+		if i := slices.IndexFunc(twins, func(twin *model.Object) bool { return yieldsTo(object, twin) && compete(u, twin, object) }); i >= 0 {
+			found = append(found, Rivalry{
+				First: objectParty(twins[i]), Second: objectParty(object),
+				Overwrites: !refusesExisting(object) && !refusesExisting(twins[i]),
+			})
+		}
+	}
+	return append(found, rivalReleases(u)...)
+}
+
+func isCreator(object *model.Object) bool {
+	step := object.Step
+	return takesEffect(step) && step.Deployer.Tool != model.ToolUnknown && !step.Deployer.Guessed && len(step.Hook) == 0 &&
+		!object.Adopts && !object.Doubtful && (!object.Inferred || object.Implicit) && object.Namespace.Identified() && !forgiving(step)
+}
+
+// yieldsTo picks one of a pair, so that it is reported once.
+func yieldsTo(object, twin *model.Object) bool {
+	if object.Implicit != twin.Implicit {
+		return object.Implicit
+	}
+	return twin.ID < object.ID
+}
+
+func refusesExisting(object *model.Object) bool {
+	step := object.Step
+	return !object.Implicit && (step.Action == model.ActionCreate || step.Deployer.Tool == model.ToolTerraformManifest || traitsOf(step).Helm)
+}
+
+func madeByCluster(object *model.Object) bool {
+	switch object.Group() + "/" + object.Kind {
+	case "/ServiceAccount":
+		return object.Name == "default"
+	case "/ConfigMap":
+		return object.Name == "kube-root-ca.crt"
+	case "/Namespace":
+		return slices.Contains(systemNamespaces, object.Name) && !object.Implicit
+	}
+	return false
+}
+
+func compete(u *facts.Unit, a, b *model.Object) bool {
+	if !isCreator(a) || a.Group() != b.Group() || a.Step.Cluster != b.Step.Cluster || facts.Namespaced(a.Kind) && a.Namespace != b.Namespace {
+		return false
+	}
+	harmful := refusesExisting(a) || refusesExisting(b) || !a.Implicit && !b.Implicit && !sameContent(a.Body, b.Body)
+	if a.Step == b.Step {
+		return harmful && a.Step.Deployer.Tool == model.ToolKubectl && a.Span.File != b.Span.File
+	}
+	return harmful && sideBySide(u, order.Top(a.Step), order.Top(b.Step)) && !sameRelease(order.Top(a.Step), order.Top(b.Step))
+}
+
+func sideBySide(u *facts.Unit, a, b *model.Step) bool {
+	managed := func(step *model.Step) bool {
+		return traitsOf(step).Terraform || step.Deployer.Tool == model.ToolPulumi || step.Deployer.Tool == model.ToolFluxHelm
+	}
+	return a != b && managed(a) && managed(b) && !a.Manner.Conditional && !b.Manner.Conditional && !u.Order().Ordered(a, b)
+}
+
+func sameRelease(a, b *model.Step) bool {
+	return a.Release != nil && b.Release != nil && a.Cluster == b.Cluster &&
+		a.Release.Name.Equal(b.Release.Name) == model.Yes && a.Release.Namespace.Equal(b.Release.Namespace) == model.Yes
+}
+
+func rivalReleases(u *facts.Unit) []Rivalry {
+	var found []Rivalry
+	earlier := map[model.Text][]*model.Step{}
+	for _, step := range u.Steps {
+		if step.Release == nil || !inGraph(step) {
+			continue
+		}
+		twins := earlier[step.Release.Name]
+		if i := slices.IndexFunc(twins, func(twin *model.Step) bool { return sameRelease(twin, step) && sideBySide(u, twin, step) }); i >= 0 {
+			found = append(found, Rivalry{First: releaseParty(twins[i]), Second: releaseParty(step)})
+		}
+		earlier[step.Release.Name] = append(twins, step)
+	}
+	return found
+}
+
+func sameContent(a, b *model.Value) bool {
+	if a == nil || b == nil || a.Text != b.Text || len(a.Items) != len(b.Items) {
+		return a == b
+	}
+	for i, item := range a.Items {
+		other := b.Items[i]
+		if a.Type == model.Map {
+			other = b.Field(item.Key)
+		}
+		if !sameContent(item, other) {
+			return false
+		}
+	}
+	return true
+}

@@ -1,0 +1,50 @@
+# METADATA
+# title: Two creators of one object run in no order
+# custom:
+#   group: order
+#   severity: warning
+#   subjects: [rivalry]
+#   supersedes: [namespace-order]
+package rolllint.rules.competing_creators
+
+import data.rolllint.fix
+import data.rolllint.gaps
+
+findings contains {
+	"message": sprintf("%s is also created by %s, so %s", [input.second.title, rival, outcome]),
+	"object": gaps.at_fault(input.second),
+	"at": input.second.at,
+	"label": label,
+	"cause": input.first.at,
+	"evidence": [first],
+	"fixes": fixes,
+}
+
+rival := "another file of the same apply" if input.first.step.at == input.second.step.at
+
+else := input.first.step.title
+
+else := input.first.title
+
+outcome := "the content of one is lost" if input.overwrites
+
+else := `creating it fails with "already exists"` if not input.first.step
+
+else := `the slower one fails with "already exists"`
+
+label := "this creates the namespace too" if input.second.implicit
+
+else := "this is the second creator"
+
+first := {"name": "rival", "text": input.first.title, "at": input.first.at} if input.first.step
+
+else := null
+
+fixes := [
+	{"title": sprintf("make the release depend on %s", [input.first.step.title]), "safe": true, "changes": [fix.order_after(input.second.step, input.first.step)]},
+	{"title": "keep one owner of the Namespace"},
+] if input.second.implicit
+
+else := [{"title": "keep one owner, or give one of them another name"}] if input.first.step
+
+else := [{"title": "patch or import the object that the cluster makes, as kubernetes_default_service_account_v1 does"}]

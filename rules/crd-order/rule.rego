@@ -1,0 +1,96 @@
+# METADATA
+# title: A custom object can arrive before its kind
+# custom:
+#   group: order
+#   severity: error
+#   subjects: [kind_gap]
+#   supersedes: [webhook-not-ready]
+package rolllint.rules.crd_order
+
+import data.rolllint.gaps
+
+findings contains {
+	"severity": severity,
+	"message": sprintf(wording.message, [input.needer.title]),
+	"object": input.needer.object,
+	"at": input.needer.at,
+	"label": wording.label,
+	"cause": input.provider.at,
+	"evidence": array.concat([{"name": "kind", "text": sprintf("brought by %s", [input.provider.title]), "at": input.provider.at}, applied], gaps.others),
+	"fixes": wording.fixes,
+}
+
+tool := input.needer.step.tool
+
+severity := "note" if input.presumed
+
+else := "note" if tool == ""
+
+else := "note" if {
+	not input.operator
+	brief_gap
+} else := "note" if {
+	input.needer.step.guessed
+	tool == "kustomize" # An overlay that nothing in view applies may be for Flux or Argo CD.
+} else := "warning" if {
+	input.needer.step.guessed
+	tool != "helm"
+} else := "warning" if {
+	tool == "flux"
+} else := "error" if {
+	input.relation in {"at-plan", "together"}
+} else := "warning"
+
+brief_gap if input.relation == "unawaited"
+
+brief_gap if tool == "pulumi"
+
+applied := {"name": "applied by", "text": input.needer.step.title, "at": input.needer.step.at} if {
+	tool in {"kubectl", "kustomize", "flux"}
+} else := null
+
+wording := {
+	"message": "the first plan fails: kubernetes_manifest needs the kind of %s, which the same apply brings",
+	"label": "the kind must exist at plan time, so depends_on cannot help",
+	"fixes": [
+		{"title": "move it to a root module that is applied later"},
+		{"title": "use kubectl_manifest, which needs no kind at plan time, with depends_on"},
+	],
+} if input.relation == "at-plan"
+
+else := {
+	"message": "the Kustomization never applies on a new cluster: it holds both %s and the release that brings its kind",
+	"label": "the dry run rejects this kind, so the release is never created",
+	"fixes": [{"title": "move it to a Kustomization of its own, with dependsOn"}],
+} if tool == "flux"
+
+else := {
+	"message": "the first install fails: %s is in the same release as its CRD",
+	"label": "Helm looks up every kind before it creates anything",
+	"fixes": [{"title": "move the CRD to the chart's crds/ folder, or to a chart of its own"}],
+} if {
+	input.relation == "together"
+	tool in {"helm", "helm_release", "flux-helm"}
+} else := {
+	"message": "the first apply fails: %s is sent in the same call as what brings its kind",
+	"label": "every kind is looked up before anything is created",
+	"fixes": [{"title": "apply the CRDs first, wait for Established, and then apply the rest"}],
+} if {
+	input.relation == "together"
+} else := {
+	"message": "%s races what brings its kind, so the first apply can fail",
+	"label": "nothing orders it after its kind",
+	"fixes": [{"title": sprintf("make it depend on %s", [input.provider.step.title]), "safe": true, "changes": gaps.edges}],
+} if {
+	input.relation == "unordered"
+} else := {
+	"message": "%s is created before what brings its kind, so the first deploy fails",
+	"label": "this kind does not exist yet",
+	"fixes": [{"title": "install the CRD in an earlier step"}],
+} if {
+	input.relation == "later"
+} else := {
+	"message": "%s is created straight after what brings its kind, which may not be served yet",
+	"label": "nothing waits for this kind",
+	"fixes": [{"title": "wait until the CRD exists and is Established"}],
+}

@@ -1,0 +1,61 @@
+# METADATA
+# title: An object can arrive before its Namespace
+# custom:
+#   group: order
+#   severity: error
+#   subjects: [namespace_gap]
+package rolllint.rules.namespace_order
+
+import data.rolllint.gaps
+
+findings contains {
+	"severity": severity,
+	"message": sprintf(messages[input.relation], [input.needer.title, input.provider.title]),
+	"object": gaps.at_fault(input.needer),
+	"at": input.needer.at,
+	"label": labels[input.relation],
+	"cause": input.provider.at,
+	"evidence": array.concat([{"name": "namespace", "text": created, "at": input.provider.at}, applied], gaps.others),
+	"fixes": fixes,
+}
+
+severity := "note" if input.needer.step.tool in {"", "pulumi"}
+
+else := "warning" if input.needer.step.guessed
+
+else := "error" if input.relation == "together"
+
+else := "warning"
+
+messages := {
+	"unordered": "%s races the creation of %s, so the first apply can fail",
+	"later": "%s is created before %s, so the first deploy fails",
+	"together": "%s is sent before %s, so the first apply fails",
+}
+
+labels := {
+	"unordered": "nothing here refers to the Namespace, so nothing orders them",
+	"later": "this namespace does not exist yet",
+	"together": "files go in the order of their names, and documents in the order of their file",
+}
+
+created := "created here" if input.relation == "together"
+
+else := sprintf("created by %s", [input.provider.step.title])
+
+applied := {"name": "applied by", "text": input.needer.step.title, "at": input.needer.step.at} if {
+	input.relation == "together"
+	input.needer.step.tool != ""
+} else := null
+
+fixes := [
+	{"title": sprintf("make it depend on %s", [input.provider.step.title]), "safe": true, "changes": gaps.edges},
+	{"title": "take the name from the Namespace's resource"},
+] if input.relation == "unordered"
+
+else := [{"title": "create the Namespace in an earlier step"}] if input.relation == "later"
+
+else := [
+	{"title": "put the Namespace first: at the top of the file, or in a file such as 00-namespace.yaml"},
+	{"title": "apply with a kustomization, which sorts"},
+]

@@ -1,0 +1,91 @@
+# METADATA
+# title: A stage waits for something that only a later stage creates
+# custom:
+#   group: order
+#   severity: error
+#   subjects: [deadlock]
+package rolllint.rules.wait_deadlock
+
+import data.rolllint.fix
+
+findings contains {
+	"severity": severity,
+	"message": wording.message,
+	"object": at_fault,
+	"at": wording.at,
+	"label": wording.label,
+	"evidence": array.concat(wording.evidence, cycle),
+	"fixes": wording.fixes,
+}
+
+severity := "warning" if input.cause == "missing"
+
+else := "warning" if input.presumed
+
+else := "warning" if after_hook
+
+else := "error"
+
+after_hook if "post-install" in input.provider_hook
+
+after_hook if "PostSync" in input.provider_hook
+
+at_fault := input.wait.object if input.cause in {"reference", "claim"}
+
+else := input.step
+
+cycle := [{"name": "cycle", "text": sprintf("%s %s %s", [link.step.title, link.how, link.next.title]), "at": link.step.at} | some link in input.links]
+
+provider := {"name": "needed", "text": input.provider.title, "at": input.provider.at}
+
+wording := {
+	"message": sprintf("the first deploy hangs: the wait for %s needs %s, which is created only after it", [input.wait.target.title, input.provider.title]),
+	"at": input.at,
+	"label": "no pod can start without this",
+	"evidence": [provider],
+	"fixes": [{"title": reorder}],
+} if input.cause == "reference"
+
+else := {
+	"message": sprintf("the first deploy hangs: %s binds only when %s mounts it, which is created only after it is bound", [input.wait.target.title, input.provider.title]),
+	"at": "",
+	"label": "the deploy waits for this claim to be bound",
+	"evidence": [{"name": "class", "text": "binds in the mode WaitForFirstConsumer", "at": input.at}, provider],
+	"fixes": [unbind],
+} if input.cause == "claim"
+
+else := {
+	"message": sprintf("the first deploy fails: it waits for %s, which it applies further down", [input.wait.target.title]),
+	"at": input.at,
+	"label": "this object is not there yet",
+	"evidence": [provider],
+	"fixes": [{"title": "move the wait below the apply"}],
+} if input.cause == "target"
+
+else := {
+	"message": sprintf("%s never starts: it depends on %q, which is nowhere in the tree", [input.step.title, input.missing]),
+	"at": input.at,
+	"label": "nothing has this name and namespace",
+	"evidence": [],
+	"fixes": [{"title": "correct the name or the namespace, or drop the dependency"}],
+} if input.cause == "missing"
+
+else := {
+	"message": sprintf("%s never starts: what it depends on waits for it in turn", [input.step.title]),
+	"at": input.step.at,
+	"label": "its dependsOn closes a cycle",
+	"evidence": [],
+	"fixes": [{"title": "drop one dependsOn of the cycle, or the wait of the parent"}],
+}
+
+reorder := sprintf("make %s a pre-install hook or an ordinary object", [input.provider.title]) if after_hook
+
+else := sprintf("make %s a hook too, with a lower weight or wave", [input.provider.title]) if count(input.hook) > 0
+
+else := sprintf("move %s to an earlier wave", [input.provider.title]) if input.step.tool == "argocd"
+
+else := sprintf("create %s first", [input.provider.title])
+
+unbind := {"title": "do not wait for the claim: its consumer's wait covers it", "changes": [fix.wait(input.step, false)]} if input.step.tool == "terraform"
+
+else := {"title": "create the claim in the same stage as its consumer"}

@@ -1,0 +1,57 @@
+# METADATA
+# title: An object is created before the webhook that intercepts it can answer
+# custom:
+#   group: order
+#   severity: warning
+#   subjects: [webhook_gap]
+package rolllint.rules.webhook_not_ready
+
+import data.rolllint.fix
+import data.rolllint.gaps
+
+findings contains {
+	"severity": severity,
+	"message": sprintf("%s can be refused: the webhook of %s may not answer yet", [input.needer.title, input.provider.title]),
+	"object": gaps.at_fault(input.needer),
+	"at": place,
+	"label": labels[input.relation],
+	"cause": input.provider.at,
+	"evidence": array.concat([{"name": "webhook", "text": sprintf("installed by %s", [input.provider.step.title]), "at": input.provider.step.at}, object], gaps.others),
+	"fixes": fixes,
+}
+
+severity := "note" if input.presumed
+
+else := "note" if input.relation == "pods-awaited"
+
+else := "warning"
+
+# In a script the line to change is the command, not the manifest.
+in_script if input.needer.step.tool in {"kubectl", "kustomize", "helm", "ansible"}
+
+place := input.needer.step.at if in_script
+
+else := input.needer.at
+
+object := {"name": "object", "text": input.needer.title, "at": input.needer.at} if input.needer.at != place
+
+else := null
+
+labels := {
+	"unordered": "this runs while the webhook is being installed",
+	"unawaited": "nothing waits for the webhook's pods before this",
+	"pods-awaited": "a webhook can still refuse for a moment after its pods are ready",
+}
+
+retry := {"title": "retry this step until the webhook accepts it"}
+
+fixes := [{"title": sprintf("make it depend on %s", [input.provider.step.title]), "safe": true, "changes": gaps.edges}] if input.relation == "unordered"
+
+else := [retry] if input.relation == "pods-awaited"
+
+else := [
+	{"title": "make the release wait until it is ready", "safe": true, "changes": [fix.wait(input.provider.step, true)]},
+	retry,
+] if input.provider.step.tool in {"helm", "helm_release"}
+
+else := [{"title": "wait for the webhook's Deployment with rollout status, and retry this step"}]
