@@ -38,6 +38,10 @@ func All() []Subject {
 		define("webhook_gap", gapsOf(needs.Webhooks)),
 		define("rivalry", rivalries),
 		define("deadlock", deadlocks),
+		define("blind_wait", blindWaits),
+		define("versioned_field", versionedFields),
+		define("reapplied_job", reappliedJobs),
+		define("version_operator_flag", versionOperatorFlags),
 	}
 }
 

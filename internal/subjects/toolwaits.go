@@ -78,11 +78,11 @@ func daemonSetWaits(u *facts.Unit) []DaemonSetWait {
 	return found
 }
 
-// reallyAwaited also counts a wait for a DaemonSet whose name is unknown.
+// reallyAwaited also counts a wait for a workload of that kind whose name is unknown.
 func reallyAwaited(u *facts.Unit, weak *facts.Await) bool {
 	return slices.ContainsFunc(u.Awaits(), func(other *facts.Await) bool {
 		same := other.Object == weak.Object ||
-			other.Object == nil && other.Target.Kind == "DaemonSet" && (other.Target.Name == "" || other.Target.Name.Equal(weak.Target.Name) != model.No)
+			other.Object == nil && other.Target.Kind == weak.Target.Kind && (other.Target.Name == "" || other.Target.Name.Equal(weak.Target.Name) != model.No)
 		return same && other.ProvesUpdate.AtLeast(deployers.Current) && u.Order().StartsBefore(weak.Step, other.Step)
 	})
 }
