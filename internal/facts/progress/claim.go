@@ -1,0 +1,101 @@
+package progress
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/rolllint/rolllint/internal/facts"
+	"github.com/rolllint/rolllint/internal/facts/nodes"
+	"github.com/rolllint/rolllint/internal/model"
+)
+
+func claimHolds(u *facts.Unit, w *facts.Workload, placement nodes.Placement) []Hold {
+	var holds []Hold
+	for _, use := range w.Uses() {
+		if use.Kind != "PersistentVolumeClaim" {
+			continue
+		}
+		// Twin claims that differ are alternatives, so all must agree.
+		claims := u.Beside(w.Object, use.Kind, use.Name.Text)
+		if len(claims) == 0 || slices.ContainsFunc(claims, func(claim *model.Object) bool { return accessOf(claim) != accessOf(claims[0]) }) {
+			continue
+		}
+		hold := Hold{
+			Resource: accessOf(claims[0]), Name: use.Name.Text, At: use.Name.At(), Sure: Settled(claims[0]),
+			Object: claims[0], ObjectAt: claims[0].Body.Nearest("spec", "accessModes", "0"),
+		}
+		if hold.Resource == SingleNodeClaim {
+			shared := sharesNode(u, w, placement).Or(needsNoAttachment(u, claims[0]))
+			if hold.Sure = hold.Sure && shared == model.No; shared == model.Yes {
+				continue
+			}
+		}
+		if hold.Resource != "" {
+			holds = append(holds, hold)
+		}
+	}
+	return holds
+}
+
+// accessOf returns a claim's one access mode, if that keeps a second pod out.
+func accessOf(claim *model.Object) Resource {
+	modes := claim.Body.Get("spec", "accessModes")
+	if mode := Resource(modes.Get("0").Str()); len(modes.Elements()) == 1 && (mode == SinglePodClaim || mode == SingleNodeClaim) {
+		return mode
+	}
+	return ""
+}
+
+// sharesNode reports whether the new pod must land beside the old one.
+func sharesNode(u *facts.Unit, w *facts.Workload, placement nodes.Placement) model.Truth {
+	together := w.Pod.Get("affinity", "podAffinity", "requiredDuringSchedulingIgnoredDuringExecution").Elements()
+	if placement.Count(u.Project.Config.Nodes) == 1 ||
+		slices.ContainsFunc(together, func(term *model.Value) bool { return term.Get("topologyKey").Str() == "kubernetes.io/hostname" }) {
+		return model.Yes
+	}
+	for _, name := range []string{"nodeName", "nodeSelector"} {
+		if field := w.Pod.Field(name); field.Present() == model.Maybe {
+			return model.Maybe
+		}
+	}
+	return model.No
+}
+
+// needsNoAttachment reports whether a claim's volume draws every pod to its own
+// node, or is a file share that any number of nodes can mount.
+func needsNoAttachment(u *facts.Unit, claim *model.Object) model.Truth {
+	spec := claim.Body.Get("spec")
+	class := spec.Field("storageClassName")
+	for _, volume := range u.OfKind("PersistentVolume") {
+		bound := volume.Name == spec.Field("volumeName").Str() || volume.Body.Get("spec", "claimRef", "name").Str() == claim.Name ||
+			spec.Field("volumeName") == nil && volume.Body.Get("spec", "storageClassName").Str() == class.Str()
+		source := volume.Body.Get("spec")
+		if bound && (source.Field("hostPath") != nil || source.Field("local") != nil || source.Field("nfs") != nil || source.Field("cephfs") != nil ||
+			isUnattached(source.Field("csi").Get("driver").Str())) {
+			return model.Yes
+		}
+	}
+	for _, declared := range u.OfKind("StorageClass") {
+		isDefault := declared.Annotation("storageclass.kubernetes.io/is-default-class").Str() == "true"
+		if provisioner := declared.Body.Get("provisioner").Str(); provisioner.Known() && (declared.Name == class.Str() || class == nil && isDefault) {
+			return model.TruthOf(isUnattached(provisioner) || declared.Body.Get("parameters", "dataLocality").Str() == "strict-local")
+		}
+	}
+	if !class.Str().Known() {
+		return model.Maybe
+	}
+	return model.TruthOf(isUnattached(class.Str()))
+}
+
+// isUnattached knows node-local storage and file shares by the name of their class or driver.
+func isUnattached(name model.Text) bool {
+	words := strings.FieldsFunc(strings.ToLower(string(name)), func(r rune) bool { return r < 'a' || r > 'z' })
+	return strings.Contains(string(name), "no-provisioner") || strings.Contains(string(name), "host-path") || slices.ContainsFunc(words, func(word string) bool {
+		switch word {
+		case "local", "localpv", "localpath", "hostpath", "manual", "lvm", "lvms", "lvmpv", "topolvm", "zfspv", "directpv",
+			"nfs", "efs", "smb", "cifs", "cephfs", "filesystem", "azurefile", "file", "filestore", "fsx", "juicefs", "glusterfs":
+			return true
+		}
+		return false
+	})
+}

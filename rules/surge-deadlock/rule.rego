@@ -1,0 +1,96 @@
+# METADATA
+# title: The new pod needs what the old one holds, and the old one may not stop first
+# custom:
+#   group: progress
+#   severity: warning
+#   subjects: [surge]
+package rolllint.rules.surge_deadlock
+
+import data.rolllint.fix
+import data.rolllint.words
+
+findings contains {
+	"severity": severity(worst),
+	"message": sprintf("an update of %s %s: the new pod needs %s", [input.object.title, verb, need(worst)]),
+	"object": input.object,
+	"at": words.first_place([input.max_unavailable.at, input.strategy.at, worst.at, input.object.at]),
+	"label": "the old pod stops only when the new one is ready",
+	"evidence": array.concat([pace], [evidence(hold) | some hold in input.holds]),
+	"fixes": fixes,
+}
+
+worst := [hold | some level in ["error", "warning", "note"]; some hold in input.holds; severity(hold) == level][0]
+
+severity(hold) := "note" if false in {hold.sure, input.settled}
+
+else := "error" if hold.resource in {"ReadWriteOncePod", "quota"}
+
+else := "error" if [hold.resource, hold.room] == ["host-port", "pinned"]
+
+else := "note" if hold.room == "open"
+
+else := "warning"
+
+verb := "never finishes" if severity(worst) == "error"
+
+else := "can get stuck"
+
+need(hold) := {
+	"ReadWriteOncePod": sprintf("the claim %q, which admits one pod", [hold.name]),
+	"ReadWriteOnce": sprintf("the claim %q, which attaches to one node at a time", [hold.name]),
+	"host-port": sprintf("host port %s, which the old pod holds", [hold.name]),
+	"anti-affinity": sprintf("a %s with no old pod", [domain(hold)]),
+	"gpu": sprintf("a free %s while the old pod holds its own", [hold.name]),
+	"quota": sprintf("more %s than the quota has left", [hold.name]),
+}[hold.resource]
+
+domain(hold) := "node" if hold.name == "kubernetes.io/hostname"
+
+else := hold.name
+
+pace := {"name": "pace", "text": pace_text, "at": input.replicas.at}
+
+pace_text := sprintf("maxUnavailable is %s", [input.max_unavailable.value]) if input.max_unavailable.value in {"0", "0%"}
+
+else := sprintf("maxUnavailable is %s%s, which rounds down to 0 for %s", [
+	input.max_unavailable.value,
+	{true: "", false: " by default"}[input.max_unavailable.written],
+	words.counted(input.replicas.value, "replica"),
+])
+
+evidence(hold) := {"name": "quota", "text": sprintf("%s %s", [hold.object.title, hold.detail]), "at": hold.object_at} if {
+	hold.resource == "quota"
+} else := {"name": "claim", "text": sprintf("%s is %s", [hold.object.title, hold.resource]), "at": hold.object_at} if {
+	hold.object
+} else := {"name": hold.resource, "text": sprintf("%s, on %s%s", [hold.name, hold.detail, room[hold.room]]), "at": hold.at}
+
+room := {
+	"pinned": ": one node",
+	"full": ": no node is spare",
+	"narrow": ": there are few such nodes",
+	"open": ": it needs a spare one",
+}
+
+fixes := array.concat([stop_first], [{"title": alternatives[worst.resource]}])
+
+stop_first := {
+	"title": "stop the old pod first, with the Recreate strategy",
+	"changes": array.concat(
+		[fix.set_field(input.object, input.strategy_path, {"type": "Recreate"})],
+		[fix.remove_field(input.object, input.pace_path) | input.pace_at != ""],
+	),
+} if {
+	input.recreates
+} else := {
+	"title": "stop an old pod first, with maxSurge: 0 and maxUnavailable: 1",
+	"changes": [fix.set_field(input.object, input.pace_path, {"maxSurge": 0, "maxUnavailable": 1})],
+}
+
+alternatives := {
+	"ReadWriteOncePod": "run it as a StatefulSet, which never surges",
+	"ReadWriteOnce": "use ReadWriteMany storage, or run it as a StatefulSet",
+	"host-port": "reach it through a Service, or run it as a DaemonSet",
+	"anti-affinity": "keep the rule to one revision, with matchLabelKeys: [pod-template-hash]",
+	"gpu": "keep a GPU spare for updates",
+	"quota": "raise the quota by one pod",
+}
