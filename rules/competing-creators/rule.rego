@@ -22,7 +22,7 @@ findings contains {
 
 rival := "another file of the same apply" if input.first.step.at == input.second.step.at
 
-else := input.first.step.title
+else := input.first.step.title if input.first.step
 
 else := input.first.title
 

@@ -53,7 +53,7 @@ else := sprintf("the wait for %s always fails: a %s has no rollout status", [inp
 
 at_fault := input.step if is_command
 
-else := input.object
+else := input.object if input.object
 
 else := input.step
 
