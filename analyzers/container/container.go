@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/rolllint/rolllint/analyzers/internal/ci"
 	"github.com/rolllint/rolllint/internal/analysis"
 	"github.com/rolllint/rolllint/internal/model"
 	"github.com/rolllint/rolllint/internal/source"
@@ -28,7 +29,7 @@ func run(pass *analysis.Pass) {
 			pod := podSpec(object)
 			for _, container := range slices.Concat(pod.Get("initContainers").Elements(), pod.Get("containers").Elements()) {
 				script, found := scriptOf(container)
-				if !found || !mentionsClient(script.Text) {
+				if !found || !ci.MentionsClient(script.Text) {
 					continue
 				}
 				if at := script.Locate(0, len(script.Text)); !at.IsZero() && !seen[at] {
@@ -106,13 +107,4 @@ func scriptOf(container *model.Value) (source.Excerpt, bool) {
 		line = append(line, `"`+strings.ReplaceAll(text, `"`, `\"`)+`"`)
 	}
 	return words[0].Span.Through(words[len(words)-1].Span).Excerpt().Derive(strings.Join(line, " ")), true
-}
-
-func mentionsClient(script string) bool {
-	for word := range strings.FieldsFuncSeq(script, func(r rune) bool { return strings.ContainsRune(" \t\n\"'/(`;|&", r) }) {
-		if word == "kubectl" || word == "oc" || word == "helm" {
-			return true
-		}
-	}
-	return false
 }

@@ -19,12 +19,13 @@ func nameOf(uses *model.Value) actionName {
 	return actionName(name)
 }
 
-// has reports whether one of the words is in the name, after the owner.
-func (n actionName) has(words ...string) bool {
+// own returns the name without its owner.
+func (n actionName) own() string {
 	_, rest, _ := strings.Cut(string(n), "/")
-	return slices.ContainsFunc(strings.FieldsFunc(rest, func(r rune) bool { return strings.ContainsRune("/-_.", r) }),
-		func(word string) bool { return slices.Contains(words, word) })
+	return rest
 }
+
+func (n actionName) has(words ...string) bool { return ci.HasWord(n.own(), words...) }
 
 func (s *setting) action(uses, with *model.Value) map[string]model.Text {
 	switch name := nameOf(uses); {
@@ -67,7 +68,7 @@ func (s *setting) wrapper(uses, with *model.Value) {
 		switch input, name := with.Get(key), nameOf(uses); {
 		case input == nil || name == "actions/github-script":
 			continue
-		case mentionsCluster(input.Text):
+		case ci.MentionsClient(string(input.Text)):
 			s.script(input, "")
 		case name.has("kubectl"):
 			s.script(input, "kubectl ")
@@ -82,10 +83,7 @@ func (s *setting) wrapper(uses, with *model.Value) {
 // unknown stands for an action or workflow that is out of view, if its name says
 // that it may deploy or wait.
 func (s *setting) unknown(uses *model.Value) {
-	name := nameOf(uses)
-	if name.has("deploy", "deployer", "deployment", "rollout", "wait", "helm", "helmfile", "kubectl", "k8s", "kubernetes", "openshift",
-		"argo", "argocd", "flux", "skaffold", "werf", "pulumi", "cluster", "e2e", "smoke", "verify") &&
-		!name.has("setup", "installer", "login", "auth", "credentials", "context", "lint", "docs", "pages") {
+	if name := nameOf(uses); ci.MayDeploy(name.own()) {
 		s.shell.Unit.Partial = true
 		ci.Add(&s.shell, string(name), uses.Span, model.ActionOther)
 	}

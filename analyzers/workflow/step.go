@@ -50,7 +50,7 @@ func (s *setting) step(step *model.Value) (exports map[string]model.Text) {
 	}
 	program, _, _ := strings.Cut(string(s.runSetting(step, "shell"))+" ", " ")
 	if !slices.Contains([]string{".", "bash", "sh", "zsh"}, path.Base(program)) {
-		if script := step.Get("run"); mentionsCluster(script.Str()) {
+		if script := step.Get("run"); ci.MentionsClient(string(script.Str())) {
 			ci.Add(&s.shell, program+" script", script.Span, model.ActionOther)
 		}
 		return nil
@@ -105,12 +105,6 @@ func (s *setting) composite(name string, given *model.Value) map[string]model.Te
 	s.shell.Env["GITHUB_ACTION_PATH"] = ci.Absolute(path.Dir(name))
 	s.context.Set("github.action_path", expression.Text(ci.Absolute(path.Dir(name))))
 	return s.steps(document.Get("runs", "steps"))
-}
-
-func mentionsCluster(script model.Text) bool {
-	return slices.ContainsFunc(strings.Fields(string(script)), func(word string) bool {
-		return word == "kubectl" || word == "oc" || word == "helm"
-	})
 }
 
 // list cuts an input that holds a list, one item to a line or between commas.

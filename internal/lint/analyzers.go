@@ -1,13 +1,19 @@
 package lint
 
 import (
+	"github.com/rolllint/rolllint/analyzers/ansible"
+	"github.com/rolllint/rolllint/analyzers/circleci"
+	"github.com/rolllint/rolllint/analyzers/container"
+	"github.com/rolllint/rolllint/analyzers/gitlab"
 	"github.com/rolllint/rolllint/analyzers/gitops"
 	"github.com/rolllint/rolllint/analyzers/helm"
 	"github.com/rolllint/rolllint/analyzers/kustomize"
+	"github.com/rolllint/rolllint/analyzers/makefile"
 	"github.com/rolllint/rolllint/analyzers/manifest"
 	"github.com/rolllint/rolllint/analyzers/pulumi"
 	"github.com/rolllint/rolllint/analyzers/shell"
 	"github.com/rolllint/rolllint/analyzers/terraform"
+	"github.com/rolllint/rolllint/analyzers/workflow"
 	"github.com/rolllint/rolllint/internal/analysis"
 )
 
@@ -15,11 +21,16 @@ import (
 // that a file is judged alone only if nothing has claimed it.
 var analyzers = []analysis.Analyzer{
 	// Entry points.
+	workflow.Analyzer,
+	gitlab.Analyzer,
+	circleci.Analyzer,
 	terraform.Analyzer,
+	ansible.Analyzer,
 	pulumi.Analyzer,
 	gitops.Analyzer,
 
 	// What entry points may call.
+	makefile.Analyzer,
 	shell.Analyzer,
 
 	// What is applied.
@@ -29,4 +40,5 @@ var analyzers = []analysis.Analyzer{
 
 	// Those that add to the units above.
 	gitops.Strays,
+	container.Analyzer,
 }
