@@ -46,6 +46,13 @@ func All() []Subject {
 		define("versioned_field", versionedFields),
 		define("reapplied_job", reappliedJobs),
 		define("version_operator_flag", versionOperatorFlags),
+		define("race", races),
+		define("unbounded_wait", unboundedWaits),
+		define("ignored_wait", ignoredWaits),
+		define("unawaited_deploy", unawaitedDeploys),
+		define("stray_checksum", strayChecksums),
+		define("same_tag", sameTags),
+		define("interruption", interruptions),
 	}
 }
 

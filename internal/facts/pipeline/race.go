@@ -1,0 +1,245 @@
+package pipeline
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/rolllint/rolllint/internal/deployers"
+	"github.com/rolllint/rolllint/internal/facts"
+	"github.com/rolllint/rolllint/internal/model"
+)
+
+// longSleep is enough for a controller to create pods, but not to replace them.
+const longSleep = 30 * time.Second
+
+// Cause is why a wait may look at the wrong objects.
+type Cause string
+
+// The causes of a race.
+const (
+	// Created: the pods may not exist yet. Updated: the old ones still do.
+	Created Cause = "created"
+	Updated Cause = "updated"
+	// Operated: an operator has yet to create the workload.
+	Operated Cause = "operated"
+	// Unexplained: nothing in view makes the pods.
+	Unexplained Cause = "unexplained"
+)
+
+// Race is a kubectl wait that fixes its set of objects before they are all there.
+type Race struct {
+	Wait   *model.Step
+	Target model.Ref
+	Cause  Cause
+	// Change is the step that the wait races, and nil when it is Unexplained.
+	Change *model.Step
+	// Controllers are those that "rollout status" can await instead.
+	Controllers []model.Ref
+	// Straight says that nothing that takes long lies between the two.
+	Straight bool
+}
+
+// Races returns the waits that race a controller or an operator.
+func Races(u *facts.Unit) []Race {
+	var races []Race
+	for _, step := range u.Steps {
+		gate := step.Wait.Gate
+		if step.Deployer.Tool != model.ToolKubectl || step.Action != model.ActionNone || !isMain(step) || !blocks(step) ||
+			gate != nil && gate.Polls || awaitsAbsence(step) {
+			continue
+		}
+		for _, target := range step.Wait.Targets {
+			race, found := Race{Wait: step, Target: target, Straight: true}, false
+			if target.Kind == "Pod" && target.Name == "" && gate != nil {
+				found = race.withPods(u)
+			} else if Rolls(target.Kind) && target.Name != "" && len(u.Named(target.Kind, target.Name)) == 0 {
+				found = race.withOperator(u)
+			}
+			if found {
+				races = append(races, race)
+				break
+			}
+		}
+	}
+	return races
+}
+
+// withPods walks back from a wait on pods to what made them.
+func (r *Race) withPods(u *facts.Unit) bool {
+	if r.Wait.Wait.Gate.Pass.Op == model.OpExists && awaitsCreation(r.Wait) {
+		return false
+	}
+	exist := r.Wait.Manner.Retried || awaitsCreation(r.Wait)
+	inView := len(u.Find(r.Wait, r.Target)) > 0 && !r.Target.All
+	for step := range earlier(u, r.Wait) {
+		makes, bare := r.madeBy(u, step)
+		settles := blocks(step) && r.mayConcern(u, step, makes)
+		switch {
+		case bare, settles && step.Wait.Gate == nil, settles && ownWait(step).ProvesUpdate.AtLeast(deployers.Current):
+			return false
+		case makes == model.Yes, makes == model.Maybe && !inView:
+			r.Change, r.Cause = releaseOf(step), Created
+			if updates(step) || r.appliedBefore(u, step) {
+				r.Cause = Updated
+			}
+			return r.Cause == Updated || !exist && !settles
+		case settles, isLongSleep(step):
+			exist = true
+			r.Straight = r.Straight && settles
+		case blocks(step), step.Action == model.ActionOther:
+			r.Straight = false
+		}
+	}
+	r.Cause, r.Straight = Unexplained, false
+	return !exist
+}
+
+func isLongSleep(step *model.Step) bool {
+	return step.Action == model.ActionSleep && (!step.Sleep.Known() || step.Sleep.Value >= longSleep)
+}
+
+// madeBy reports whether a step makes a controller create the awaited pods, and
+// notes the controllers. bare is true if it creates the pods itself.
+func (r *Race) madeBy(u *facts.Unit, step *model.Step) (makes model.Truth, bare bool) {
+	makes = model.No
+	note := func(ref model.Ref, workload *facts.Workload, owns model.Truth) {
+		if makes = makes.Or(owns); owns == model.Yes && HasStatus(ref, workload) {
+			r.Controllers = append(r.Controllers, ref)
+		}
+	}
+	for _, object := range step.Objects {
+		switch workload := u.Workload(object); {
+		case !applies(step) || object.Kind == "CronJob" || len(step.Hook) > 0:
+		case object.Kind == "Pod":
+			bare = bare || workload != nil && r.selects(workload) == model.Yes
+		case workload != nil:
+			note(facts.RefTo(object), workload, r.selects(workload))
+		case !facts.BuiltInGroup(object.Group()) && r.named(object.Name):
+			makes = makes.Or(model.Maybe)
+		}
+	}
+	for _, target := range step.Targets {
+		if Rolls(target.Kind) && (updates(step) || step.Action == model.ActionScale) {
+			workload, owns := r.owner(u, step, target)
+			note(target, workload, owns)
+		}
+	}
+	release := releaseOf(step).Release
+	if applies(step) && len(step.Unseen) > 0 || release != nil && release.Remote && facts.SameNamespace(release.Namespace, r.Target.Namespace) {
+		makes = makes.Or(model.Maybe)
+	}
+	return makes, bare && makes != model.Yes
+}
+
+func (r *Race) selects(workload *facts.Workload) model.Truth {
+	if !r.Target.All {
+		return model.TruthOf(facts.SameNamespace(workload.Namespace, r.Target.Namespace)).And(facts.MatchesText(r.Target.Selector, workload.Labels))
+	}
+	return workload.Namespace.Equal(r.Target.Namespace)
+}
+
+// owner reports whether a target's pods are the awaited ones: by its labels if it
+// is in view, and else by its name.
+func (r *Race) owner(u *facts.Unit, from *model.Step, target model.Ref) (*facts.Workload, model.Truth) {
+	for _, object := range u.Find(from, target) {
+		if workload := u.Workload(object); workload != nil && !object.Inferred {
+			return workload, r.selects(workload)
+		}
+	}
+	switch {
+	case !facts.SameNamespace(target.Namespace, r.Target.Namespace):
+		return nil, model.No
+	case r.Target.All || r.named(target.Name) || target.Selector == r.Target.Selector:
+		return nil, model.Yes
+	}
+	return nil, model.Maybe
+}
+
+// named reports whether the selector has a name as one of its values.
+func (r *Race) named(name model.Text) bool {
+	return name != "" && strings.Contains(string(r.Target.Selector)+",", "="+string(name)+",")
+}
+
+// mayConcern reports whether an earlier wait may be for the same pods, or for their controller.
+func (r *Race) mayConcern(u *facts.Unit, wait *model.Step, makes model.Truth) bool {
+	if len(wait.Wait.Targets) == 0 {
+		return makes != model.No || wait.Wait.Gate != nil
+	}
+	return slices.ContainsFunc(wait.Wait.Targets, func(target model.Ref) bool {
+		if target.Kind == "Pod" {
+			return facts.SameNamespace(target.Namespace, r.Target.Namespace) &&
+				(target.Selector == r.Target.Selector || target.All || wait.Wait.Gate != nil && wait.Wait.Gate.Polls)
+		}
+		_, owns := r.owner(u, wait, target)
+		return owns != model.No && target.Kind != "Node" && target.Kind != "CustomResourceDefinition"
+	})
+}
+
+// appliedBefore reports whether an earlier step applied one of the controllers from another text.
+func (r *Race) appliedBefore(u *facts.Unit, step *model.Step) bool {
+	return slices.ContainsFunc(step.Objects, func(object *model.Object) bool {
+		return slices.Contains(r.Controllers, facts.RefTo(object)) && slices.ContainsFunc(u.Find(step, facts.RefTo(object)), func(old *model.Object) bool {
+			return old.Span != object.Span && !old.Step.Manner.Conditional && u.Order().Before(old.Step, step)
+		})
+	})
+}
+
+// withOperator walks back from a wait on a workload that no manifest in view holds.
+func (r *Race) withOperator(u *facts.Unit) bool {
+	if r.Wait.Manner.Retried || r.Wait.Manner.Conditional && !r.Wait.Manner.Tolerated.IsZero() || awaitsCreation(r.Wait) {
+		return false
+	}
+	for step := range earlier(u, r.Wait) {
+		switch operated := r.operatedBy(releaseOf(step)); {
+		case operated != model.No:
+			r.Change, r.Cause, r.Straight = releaseOf(step), Operated, operated == model.Yes
+			return true
+		case step.Action == model.ActionOther, isLongSleep(step), len(step.Unseen) > 0, releaseOf(step).Release != nil,
+			step.Wait.Gate != nil && step.Wait.Gate.Polls, blocks(step) && !awaitsOperator(step):
+			return false
+		}
+	}
+	return false
+}
+
+func awaitsOperator(step *model.Step) bool {
+	return !slices.ContainsFunc(step.Wait.Targets, func(target model.Ref) bool {
+		return target.Kind != "CustomResourceDefinition" && !mentions(string(target.Name+target.Selector), "operator")
+	})
+}
+
+// operatedBy reports whether a step leaves it to an operator to create the workload.
+func (r *Race) operatedBy(step *model.Step) model.Truth {
+	name := string(r.Target.Name)
+	if !applies(step) {
+		return model.No
+	}
+	for _, object := range step.Objects {
+		instance := !facts.BuiltInGroup(object.Group()) && object.Name != "" && strings.HasPrefix(name, string(object.Name)) && runsPods(object)
+		if len(step.Unseen) == 0 && facts.SameNamespace(object.Namespace, r.Target.Namespace) &&
+			(instance || object.Kind == "Subscription" && object.Group() == "operators.coreos.com" && object.Namespace == r.Target.Namespace) {
+			return model.TruthOf(!isPlatform(r.Target.Namespace) || !instance).Or(model.Maybe)
+		}
+	}
+	release := step.Release
+	if release == nil || !mentions(string(release.Chart), "operator") || !release.Name.Known() || strings.HasPrefix(name, string(release.Name)) ||
+		mentions(name, "operator", "controller", "manager", "webhook") || !r.Target.Name.Known() {
+		return model.No
+	}
+	// An operator's own chart may hold more Deployments, but seldom anything else.
+	return model.TruthOf(!release.Remote || r.Target.Kind != "Deployment").Or(model.Maybe)
+}
+
+// runsPods tells a custom resource that stands for a workload from one that only
+// shares its name, as a route or a monitor does.
+func runsPods(object *model.Object) bool {
+	return !mentions(object.Kind, "scale", "monitor") && slices.ContainsFunc(object.Body.Get("spec").Fields(), func(field *model.Value) bool {
+		return slices.Contains([]string{"replicas", "image", "version", "size", "instances", "nodeSets", "chart"}, field.Key) || field.Field("replicas") != nil
+	})
+}
+
+// isPlatform reports whether a namespace comes with the cluster, workloads and all.
+func isPlatform(namespace model.Text) bool {
+	return namespace == "kube-system" || strings.HasPrefix(string(namespace), "openshift-")
+}

@@ -1,0 +1,35 @@
+# METADATA
+# title: A deploy changes a workload and ends with no wait
+# custom:
+#   group: proof
+#   severity: note
+#   subjects: [unawaited_deploy]
+package rolllint.rules.rollout_not_awaited
+
+import data.rolllint.fix
+
+first := input.changes[0]
+
+findings contains {
+	"severity": "note",
+	"message": sprintf("%s passes even if the new pods of %s never start", [runner, changed]),
+	"object": first.step,
+	"at": first.step.at,
+	"label": "nothing waits after this",
+	"evidence": [{"name": "also", "text": change.step.title, "at": change.step.at} | some change in array.slice(input.changes, 1, 4)],
+	"fixes": [{"title": remedy, "changes": awaits}],
+}
+
+runner := sprintf("job %q", [input.job.name]) if input.job
+
+else := "the deploy"
+
+changed := first.workloads[0].title if first.workloads[0]
+
+else := "what it applies"
+
+remedy := "turn the module's wait on, or run kubectl rollout status after it" if first.step.tool == "ansible"
+
+else := "run kubectl rollout status after it"
+
+awaits := [fix.await_rollout(change.step, workload, 1800) | some change in input.changes; some workload in change.awaitable]
