@@ -53,7 +53,7 @@ func (d *document) leaf(raw, value *model.Value, path []string) *entry {
 	value.Span = d.besideKey(raw, value.KeySpan)
 	first, last := d.overlapping(raw.Span)
 	var reads []int
-	unsure := value.Open
+	unsure := value.Open && raw.Type != model.Map && raw.Type != model.List
 	for _, piece := range d.pieces[first : last+1] {
 		reads = append(reads, piece.Reads...)
 		unsure = unsure || piece.Unsure || piece.Guard != d.guard
@@ -165,6 +165,7 @@ func (d *document) extent(raw *model.Value, file *source.File) source.Span {
 func blur(value *model.Value) {
 	switch {
 	case !value.Text.Known():
+		value.Open = false
 		return
 	case value.Type == model.String:
 		value.Text = model.Hole(string(value.Text))

@@ -74,7 +74,11 @@ func (r *Reader) match(leaf *model.Value, path []string, reads []int) *entry {
 			if leaf.Text == "" && candidate.value.Type != leaf.Type {
 				continue
 			}
-			score := 4 * likeness(path, candidate.path)
+			score, keys := likeness(path, candidate.path)
+			if r.partlyUnknown(read) && keys < candidate.depth && candidate.value.Text.Known() {
+				// The leaf may be the default of an unknown value that has the same text.
+				continue
+			}
 			if candidate.depth <= 1 && len(r.Reads[read].Path) > 0 {
 				// It was read itself, or by ranging over its parent.
 				score += 2 - candidate.depth
@@ -87,21 +91,20 @@ func (r *Reader) match(leaf *model.Value, path []string, reads []int) *entry {
 	return best
 }
 
-// likeness scores the common end of two paths. Indexes may differ, as a
-// template often puts its own elements before those from the values.
-func likeness(a, b []string) int {
-	score := 0
-	for i, j := len(a)-1, len(b)-1; i >= 0 && j >= 0; i, j = i-1, j-1 {
-		switch {
-		case a[i] == b[j]:
-			score += 2
-		case isIndex(a[i]) && isIndex(b[j]):
-			score++
+// likeness scores and counts the keys in which two paths end alike. Indexes may
+// differ, as a template often puts its own elements before those from the values.
+func likeness(a, b []string) (score, keys int) {
+	for ; keys < min(len(a), len(b)); keys++ {
+		switch x, y := a[len(a)-1-keys], b[len(b)-1-keys]; {
+		case x == y:
+			score += 8
+		case isIndex(x) && isIndex(y):
+			score += 4
 		default:
-			return score
+			return score, keys
 		}
 	}
-	return score
+	return score, keys
 }
 
 func isIndex(key string) bool { return key != "" && '0' <= key[0] && key[0] <= '9' }

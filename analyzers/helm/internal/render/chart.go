@@ -3,7 +3,6 @@ package render
 import (
 	"cmp"
 	"context"
-	"errors"
 	"path"
 	"slices"
 	"strings"
@@ -149,9 +148,15 @@ func (t *tracer) run(loaded *chart.Chart, top common.Values) {
 		if err == nil {
 			return
 		}
+		if _, rest, found := strings.Cut(err.Error(), `): function "`); found && t.output == nil {
+			if name, _, _ := strings.Cut(rest, `"`); helm.CustomTemplateFuncs[name] == nil {
+				helm.CustomTemplateFuncs[name] = t.undefined(name)
+				continue
+			}
+		}
 		t.result.Partial = true
-		if limit, ok := errors.AsType[limitError](t.stopped); ok {
-			t.fault(Fault{Kind: Broken, Place: t.at, Cause: limit.Error()})
+		if t.stopped != nil {
+			t.fault(Fault{Kind: Broken, Place: t.at, Cause: t.stopped.Error()})
 			return
 		}
 		if t.output == nil {

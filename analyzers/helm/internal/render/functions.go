@@ -1,6 +1,7 @@
 package render
 
 import (
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -53,6 +54,16 @@ func (t *tracer) refuse() {
 	if f := t.top(); f.guard == 0 && !f.unsure {
 		message, _, _ := strings.Cut(strings.TrimSpace(f.site.message), "\n")
 		t.fault(Fault{Kind: Refused, Place: f.site.place, Cause: message, Wanted: t.wanted()})
+	}
+}
+
+// undefined stands for a function that Helm lacks, so that it is reported where
+// it is called, and costs only that template.
+func (t *tracer) undefined(name string) func(...any) (string, error) {
+	return func(...any) (string, error) {
+		err := fmt.Errorf("function %q not defined", name)
+		t.fault(Fault{Kind: Broken, Place: t.at, Cause: err.Error()})
+		return "", err
 	}
 }
 

@@ -14,9 +14,9 @@ import (
 // Limits on one rendering. Steps are counted so that a runaway loop ends at the
 // same point on every machine; the clock is for what steps cannot see.
 const (
-	maxSteps  = 3_000_000
+	maxSteps  = 1_000_000
 	maxDepth  = 1000
-	maxOutput = 128 << 20
+	maxOutput = 64 << 20
 	maxMemory = 768 << 20
 	maxStack  = 32 << 20
 	maxTime   = 30 * time.Second

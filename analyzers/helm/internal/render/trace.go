@@ -89,19 +89,15 @@ func newTracer(given Value) *tracer {
 	}
 }
 
-// limitError ends the rendering of the whole chart.
-type limitError string
-
-func (e limitError) Error() string { return string(e) }
-
+// step ends the rendering of the whole chart when it is past a limit.
 func (t *tracer) step() error {
 	switch t.steps++; {
 	case t.steps > maxSteps:
-		t.stopped = limitError(fmt.Sprintf("rendering takes more than the limit of %d steps", maxSteps))
+		t.stopped = fmt.Errorf("rendering takes more than the limit of %d steps", maxSteps)
 	case len(t.stack) > maxDepth:
-		t.stopped = limitError(fmt.Sprintf("templates call each other deeper than the limit of %d levels", maxDepth))
+		t.stopped = fmt.Errorf("templates call each other deeper than the limit of %d levels", maxDepth)
 	case t.printed > maxOutput:
-		t.stopped = limitError(fmt.Sprintf("the templates print more than the limit of %d MiB", maxOutput>>20))
+		t.stopped = fmt.Errorf("the templates print more than the limit of %d MiB", maxOutput>>20)
 	}
 	return t.stopped
 }
@@ -255,9 +251,9 @@ func (t *tracer) guard() int {
 }
 
 func (t *tracer) fault(fault Fault) {
-	// A template that fails after its chart has said what is missing adds nothing.
+	// A template that fails after a clearer complaint about it adds nothing.
 	explained := func(earlier Fault) bool {
-		return earlier == fault || fault.Kind == Failed && earlier.Kind == Refused && earlier.Place.File == fault.Place.File
+		return earlier == fault || fault.Kind == Failed && earlier.Kind != Failed && earlier.Place.File == fault.Place.File
 	}
 	if !slices.ContainsFunc(t.result.Faults, explained) {
 		t.result.Faults = append(t.result.Faults, fault)
