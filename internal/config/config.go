@@ -11,6 +11,8 @@ import (
 // Config is a loaded config file. The zero Config is a run without one. Paths
 // and globs are relative to the repository root.
 type Config struct {
+	// Dir is the folder that the file speaks for, and empty without a file.
+	Dir string
 	// Severities overrides the severity of a rule's findings, and Disabled lists
 	// the rules that are off.
 	Severities map[string]finding.Severity

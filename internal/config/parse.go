@@ -33,7 +33,7 @@ func Parse(file *source.File, dir string, rules []string) (*Config, error) {
 	case err != nil:
 		return nil, err
 	case len(documents) == 0:
-		return &Config{}, nil
+		return &Config{Dir: dir}, nil
 	case len(documents) > 1:
 		return nil, fmt.Errorf("%s: a config file holds one YAML document", documents[1].Span)
 	}
@@ -43,6 +43,7 @@ func Parse(file *source.File, dir string, rules []string) (*Config, error) {
 		return nil, fmt.Errorf("%s: unknown config version %q: this rolllint reads version %d", version.Span, version.Text, formatVersion)
 	}
 	config := d.config(documents[0])
+	config.Dir = dir
 	if err := d.err(); err != nil {
 		return nil, err
 	}

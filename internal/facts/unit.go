@@ -5,6 +5,7 @@ package facts
 import (
 	"github.com/rolllint/rolllint/internal/config"
 	"github.com/rolllint/rolllint/internal/facts/order"
+	"github.com/rolllint/rolllint/internal/imagelock"
 	"github.com/rolllint/rolllint/internal/memo"
 	"github.com/rolllint/rolllint/internal/model"
 	"github.com/rolllint/rolllint/internal/source"
@@ -14,6 +15,7 @@ import (
 type Project struct {
 	Repo   *source.Repo
 	Config *config.Config
+	Lock   imagelock.Lock
 	Units  []*model.Unit
 
 	shared memo.Map[*identity, any]

@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"maps"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -18,8 +19,8 @@ import (
 	"github.com/rolllint/rolllint/internal/yamldoc"
 )
 
-// FileName is the lock's name. It lies beside the config, or at the repository root.
-const FileName = ".rolllint.lock"
+// Path returns the lock's place: in the config's folder, or with none at the repository root.
+func Path(configDir string) string { return path.Join(configDir, ".rolllint.lock") }
 
 // version changes when an older rolllint would misread the file.
 const version = 1
@@ -45,13 +46,13 @@ func (e Entry) Size(platform string) int64 {
 }
 
 // Load reads the lock at a path in the repository. With no file it is empty.
-func Load(repo *source.Repo, path string) (Lock, error) {
-	file, err := repo.Read(path)
+func Load(repo *source.Repo, name string) (Lock, error) {
+	file, err := repo.Read(name)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
 		return Lock{}, nil
 	case err != nil:
-		return nil, fmt.Errorf("%s: %w", repo.Name(path), err)
+		return nil, fmt.Errorf("%s: %w", repo.Name(name), err)
 	}
 	return Parse(file)
 }

@@ -23,10 +23,10 @@ func TestWriteThenLoad(t *testing.T) {
 		"registry.example/b:1": {Digest: "sha256:b", Bytes: map[string]int64{"linux/arm64": 3, "linux/amd64": 28e9}},
 		"registry.example/a:1": {Digest: "sha256:a", Bytes: map[string]int64{"windows/amd64": 7}},
 	}
-	if err := want.Write(filepath.Join(dir, FileName)); err != nil {
+	if err := want.Write(filepath.Join(dir, Path(""))); err != nil {
 		t.Fatal(err)
 	}
-	got, err := Load(repo, FileName)
+	got, err := Load(repo, Path(""))
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/rolllint/rolllint/internal/discover"
 	"github.com/rolllint/rolllint/internal/engine"
 	"github.com/rolllint/rolllint/internal/facts"
+	"github.com/rolllint/rolllint/internal/imagelock"
 )
 
 // Request is what the user asked for. Its paths are as typed, relative to WorkDir.
@@ -80,6 +81,10 @@ func analyzeTarget(ctx context.Context, request Request, target *discover.Target
 	if err != nil {
 		return nil, err
 	}
+	lock, err := imagelock.Load(target.Repo, imagelock.Path(settings.Dir))
+	if err != nil {
+		return nil, err
+	}
 	inputs, err := importInputs(request, target)
 	if err != nil {
 		return nil, err
@@ -98,7 +103,7 @@ func analyzeTarget(ctx context.Context, request Request, target *discover.Target
 		pass.Each([]string{target.Paths[0]}, func(string) { analyzer.Run(pass) })
 	}
 	result := pass.Result()
-	project := &facts.Project{Repo: target.Repo, Config: settings, Units: result.Units}
+	project := &facts.Project{Repo: target.Repo, Config: settings, Lock: lock, Units: result.Units}
 	return &Analysis{Result: result, Project: project, Scope: scope}, ctx.Err()
 }
 

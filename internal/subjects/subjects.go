@@ -53,6 +53,10 @@ func All() []Subject {
 		define("stray_checksum", strayChecksums),
 		define("same_tag", sameTags),
 		define("interruption", interruptions),
+		define("budget", tightBudgets),
+		define("cold_pull", coldPulls),
+		define("replacement", replacements),
+		define("unguarded_start", unguardedStarts),
 	}
 }
 

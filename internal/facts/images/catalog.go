@@ -3,7 +3,6 @@ package images
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/rolllint/rolllint/internal/config"
 	"github.com/rolllint/rolllint/internal/imagelock"
@@ -111,7 +110,7 @@ func (c *Catalog) Bases(unit *model.Unit, ref Ref) []Base {
 		case base.Span.IsZero():
 		case built.Same(ref) == model.Yes:
 			same = append(same, base)
-		case slices.Equal(variant(built.Tag), variant(ref.Tag)):
+		case built.SameVariant(ref):
 			related = append(related, base)
 		}
 	}
@@ -132,10 +131,4 @@ func (c *Catalog) base(build *model.Build) Base {
 		return base, nil
 	})
 	return base
-}
-
-// variant returns the words of a tag that name another build, not another version.
-func variant(tag model.Text) []string {
-	words := []string{"gpu", "cuda", "rocm", "cpu", "devel", "runtime", "base", "slim", "lite", "alpine", "windows"}
-	return slices.DeleteFunc(words, func(word string) bool { return !strings.Contains(string(tag), word) })
 }

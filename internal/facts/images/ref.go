@@ -2,6 +2,7 @@
 package images
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/rolllint/rolllint/internal/model"
@@ -62,6 +63,21 @@ func (r Ref) Same(other Ref) model.Truth {
 		return r.Repository.Equal(other.Repository).And(r.Tag.Equal(other.Tag))
 	}
 	return r.Canonical().Equal(other.Canonical())
+}
+
+// variantWords in a tag name another build of an image, not another version.
+var variantWords = []string{"gpu", "cuda", "rocm", "cpu", "devel", "runtime", "base", "slim", "lite", "alpine", "windows"}
+
+// SameVariant reports whether two tags of a repository may differ in version alone.
+func (r Ref) SameVariant(other Ref) bool {
+	return !slices.ContainsFunc(variantWords, func(word string) bool {
+		return strings.Contains(string(r.Tag), word) != strings.Contains(string(other.Tag), word)
+	})
+}
+
+// Version shows what follows the repository: ":v2", "@sha256:0123456789ab…".
+func (r Ref) Version() string {
+	return Parse(r.Canonical()[len(r.Repository):]).String()
 }
 
 // Name returns the last part of the repository: "pytorch" of "nvcr.io/nvidia/pytorch".

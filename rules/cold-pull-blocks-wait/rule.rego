@@ -1,0 +1,111 @@
+# METADATA
+# title: A wait can run out while a large image is pulled
+# custom:
+#   group: time
+#   severity: error
+#   subjects: [cold_pull]
+#   supersedes: [progress-deadline-too-short, wait-shorter-than-startup]
+package rolllint.rules.cold_pull_blocks_wait
+
+import data.rolllint.budget
+import data.rolllint.fix
+import data.rolllint.pull
+
+findings contains {
+	"severity": severity,
+	"message": sprintf("%s %s time out while %s pulls %s", [input.wait.step.deployer, certainty, input.object.title, what]),
+	"object": input.object,
+	"at": place.at,
+	"label": place.label,
+	"evidence": array.concat(pull.evidence(input.pull), [budget.waiter(input), sum]),
+	"bars": [pull.bar("needs", input.pull, input.need), budget.timeout_bar(input), budget.deadline_bar(input)],
+	"fixes": fixes,
+}
+
+severity := "note" if {
+	verdict
+	input.pull.images[0].prepuller.effective == "maybe"
+}
+
+else := budget.severity(input, verdict)
+
+verdict := "error" if {
+	input.pull.large
+	sure_to_run_out
+}
+
+else := "warning" if {
+	input.pull.large
+	may_run_out
+}
+
+else := "note" if {
+	input.allowed > 0
+	input.allowed <= 300
+}
+
+else := "note" if budget.passes(input.round, input.deadline.value)
+
+# The deadline restarts on progress, so it has to hold only one round.
+deadline := input.deadline.value if input.wait.reads_deadline == "yes"
+
+sure_to_run_out if budget.passes({"most": input.sure_whole}, input.allowed)
+
+sure_to_run_out if budget.passes({"most": input.sure_round}, deadline)
+
+may_run_out if budget.passes(input.whole, input.allowed)
+
+may_run_out if budget.passes(input.round, deadline)
+
+# Recreate has no old pod to fall back on, so a default limit is too close a call,
+# unless the team has measured its own pulls.
+may_run_out if {
+	recreate
+	input.unraised
+	not measured
+}
+
+measured if {
+	input.pull.speed_stated
+	not input.pull.time.open
+}
+
+recreate if input.strategy.value == "Recreate"
+
+certainty := "will" if severity == "error"
+
+else := "can"
+
+what := sprintf("an image of %s", [input.pull.images[0].size]) if not input.pull.large
+
+else := "a large image with no pod running" if recreate
+
+else := "a large image"
+
+place := {"at": input.strategy.at, "label": "the old pod stops before the pull starts"} if recreate
+
+else := {"at": input.pull.images[0].at, "label": sprintf("%s to download on each new node", [input.pull.images[0].size])}
+
+sum := budget.sum(input) if input.need != input.pull.time
+
+else := null
+
+# Turning the wait off comes first only when nothing relies on the pods.
+fixes := [raise, prepull] if not off
+
+else := [off, raise, prepull] if {
+	count(input.services) == 0
+	input.alone
+}
+
+else := [raise, prepull, off]
+
+raise := budget.raise_fix(input)
+
+prepull := pull.prepull_fix(input.pull)
+
+off := {"title": "turn the wait off: no later step relies on it", "changes": [fix.wait(input.wait.step, false)]} if {
+	input.wait.switch != ""
+	input.wait.step.action != ""
+	not input.followed
+}
