@@ -48,7 +48,7 @@ func (p *policy) compile(libraries []*policy) (*query, error) {
 	}
 	modules := map[string]*ast.Module{p.file: module}
 	for _, library := range libraries {
-		if p.builtIn && !p.imports(library) {
+		if p.builtIn && !p.needs(library, libraries) {
 			continue
 		}
 		if modules[library.file], err = library.module(); err != nil {
@@ -72,7 +72,12 @@ func (p *policy) compile(libraries []*policy) (*query, error) {
 	return &query{prepared: prepared, limited: !p.builtIn}, err
 }
 
-// imports reports whether a built-in rule needs a library, which is named after its file.
+// needs reports whether a built-in rule imports a library, itself or through another.
+func (p *policy) needs(library *policy, libraries []*policy) bool {
+	return p.imports(library) || slices.ContainsFunc(libraries, func(other *policy) bool { return p.imports(other) && other.imports(library) })
+}
+
+// imports reports whether a built-in file names a library, which is named after its file.
 func (p *policy) imports(library *policy) bool {
 	name, isShared := strings.CutPrefix(strings.TrimSuffix(library.file, ".rego"), "rules/lib/")
 	return library.builtIn && isShared && strings.Contains(p.text, "import data.rolllint."+name+"\n")
