@@ -80,8 +80,8 @@ type Raise struct {
 	JobTimeout time.Duration `json:"job_timeout"`
 }
 
-// tightBudgets leaves out the many waits that have room on every count.
-func tightBudgets(u *facts.Unit) []Budget {
+// tightWaits leaves out the many waits that have room on every count.
+func tightWaits(u *facts.Unit) []Budget {
 	var found []Budget
 	for _, b := range timing.Budgets(u, u.Awaits()) {
 		if b.Raise() != (timing.Raise{}) || b.NodeByNode {

@@ -53,7 +53,7 @@ func All() []Subject {
 		define("stray_checksum", strayChecksums),
 		define("same_tag", sameTags),
 		define("interruption", interruptions),
-		define("budget", tightBudgets),
+		define("tight_wait", tightWaits),
 		define("cold_pull", coldPulls),
 		define("replacement", replacements),
 		define("unguarded_start", unguardedStarts),

@@ -3,7 +3,7 @@
 # custom:
 #   group: time
 #   severity: error
-#   subjects: [budget]
+#   subjects: [tight_wait]
 #   supersedes: [wait-shorter-than-startup]
 package rolllint.rules.progress_deadline_too_short
 

@@ -3,7 +3,7 @@
 # custom:
 #   group: time
 #   severity: error
-#   subjects: [budget]
+#   subjects: [tight_wait]
 package rolllint.rules.wait_shorter_than_startup
 
 import data.rolllint.budget
