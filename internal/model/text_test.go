@@ -5,6 +5,8 @@ import (
 	"testing"
 
 	"pgregory.net/rapid"
+
+	"github.com/rolllint/rolllint/internal/proptest"
 )
 
 func TestTextEqual(t *testing.T) {
@@ -45,7 +47,7 @@ func TestHoleShowsItsIdentityAndSurvivesCutting(t *testing.T) {
 func TestEqualIsSound(t *testing.T) {
 	parts := rapid.SliceOfN(rapid.SampledFrom([]string{"a", "b", string(Hole("x")), string(Hole("y"))}), 0, 4)
 	filling := rapid.StringOfN(rapid.RuneFrom([]rune("ab")), 0, 3, -1)
-	rapid.Check(t, func(t *rapid.T) {
+	proptest.Check(t, func(t *rapid.T) {
 		a, b := strings.Join(parts.Draw(t, "a"), ""), strings.Join(parts.Draw(t, "b"), "")
 		fill := strings.NewReplacer(string(Hole("x")), filling.Draw(t, "x"), string(Hole("y")), filling.Draw(t, "y"))
 		if got := Text(a).Equal(Text(b)); got != Maybe && got != TruthOf(fill.Replace(a) == fill.Replace(b)) {

@@ -7,6 +7,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/rolllint/rolllint/internal/model"
+	"github.com/rolllint/rolllint/internal/proptest"
 )
 
 func TestPartsOfAStep(t *testing.T) {
@@ -31,7 +32,7 @@ func reaches(from, to *model.Step, seen map[*model.Step]bool) bool {
 }
 
 func TestAgainstAPlainSearch(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
+	proptest.Check(t, func(t *rapid.T) {
 		unit := &model.Unit{}
 		for range rapid.IntRange(1, 7).Draw(t, "steps") {
 			unit.Add(&model.Step{})

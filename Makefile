@@ -1,0 +1,34 @@
+export CGO_ENABLED := 0
+
+GOLANGCI_LINT_VERSION := 2.12.2
+GOLANGCI_LINT := .tools/golangci-lint-$(GOLANGCI_LINT_VERSION)/bin/golangci-lint
+
+.PHONY: build example test race typecheck lint
+
+build:
+	go build -ldflags='-s -w' -o bin/rolllint ./cmd/rolllint
+
+# The example has findings on purpose.
+example: build
+	bin/rolllint --fail-on never examples/infra
+
+test:
+	go test ./...
+
+race:
+	CGO_ENABLED=1 go test -race ./...
+
+typecheck:
+	go build -tags lab ./...
+	go vet -tags lab ./...
+
+lint: $(GOLANGCI_LINT)
+	$(GOLANGCI_LINT) run ./...
+
+# A ready build saves minutes. Without micromamba, Go builds the same version.
+$(GOLANGCI_LINT):
+	if command -v micromamba >/dev/null; then \
+		micromamba create -q -y -p "$(abspath $(@D)/..)" -c conda-forge golangci-lint=$(GOLANGCI_LINT_VERSION); \
+	else \
+		GOBIN="$(abspath $(@D))" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$(GOLANGCI_LINT_VERSION); \
+	fi
