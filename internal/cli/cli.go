@@ -36,6 +36,8 @@ func Main(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io
 	root.AddCommand(
 		newRulesCommand(),
 		newExplainCommand(),
+		newWaitsCommand(),
+		newImagesCommand(),
 		newInputCommand(),
 	)
 	root.Version = currentVersion()

@@ -90,7 +90,7 @@ func (e *Engine) JudgeUnit(ctx context.Context, unit *facts.Unit) ([]finding.Fin
 		}
 		found = append(found, more...)
 	}
-	name := strings.TrimSpace(unit.Project.Repo.Name(unit.Path) + " " + unit.Variant)
+	name := unit.Name()
 	for i := range found {
 		found[i].Units = []string{strings.Join(append([]string{name}, found[i].Units...), " > ")}
 	}

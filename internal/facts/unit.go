@@ -3,6 +3,8 @@
 package facts
 
 import (
+	"strings"
+
 	"github.com/rolllint/rolllint/internal/config"
 	"github.com/rolllint/rolllint/internal/facts/order"
 	"github.com/rolllint/rolllint/internal/imagelock"
@@ -63,6 +65,9 @@ func (p *Project) Index(unit *model.Unit) *Unit {
 	}
 	return u
 }
+
+// Name names the unit for a person.
+func (u *Unit) Name() string { return strings.TrimSpace(u.Project.Repo.Name(u.Path) + " " + u.Variant) }
 
 // Workload returns the workload view of an object, or nil if it runs no pods.
 func (u *Unit) Workload(object *model.Object) *Workload { return u.workloads[object] }

@@ -52,6 +52,19 @@ func Run(ctx context.Context, request Request) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
+	return judgeAll(ctx, rules, request, analyses)
+}
+
+// Judge is the rest of Run, for a caller that has used Analyze.
+func Judge(ctx context.Context, request Request, analyses []*Analysis) (*Result, error) {
+	rules, err := engine.New(request.PolicyDirs)
+	if err != nil {
+		return nil, err
+	}
+	return judgeAll(ctx, rules, request, analyses)
+}
+
+func judgeAll(ctx context.Context, rules *engine.Engine, request Request, analyses []*Analysis) (*Result, error) {
 	result := &Result{Rules: rules.Rules(), Root: analyses[0].Project.Repo.Abs(".")}
 	for _, a := range analyses {
 		found, err := judge(ctx, rules, a, func(rule string) bool {

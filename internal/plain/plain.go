@@ -7,6 +7,8 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"golang.org/x/text/width"
+
 	"github.com/rolllint/rolllint/internal/model"
 )
 
@@ -55,4 +57,18 @@ func Lines(text string) string {
 		lines[i] = Line(Source(line))
 	}
 	return strings.Join(lines, "\n")
+}
+
+// Width returns the number of terminal cells that text takes.
+func Width(text string) int {
+	cells := 0
+	for _, r := range text {
+		switch kind := width.LookupRune(r).Kind(); {
+		case kind == width.EastAsianWide || kind == width.EastAsianFullwidth:
+			cells += 2
+		case r < utf8.RuneSelf || !unicode.In(r, unicode.Mn, unicode.Cf):
+			cells++
+		}
+	}
+	return cells
 }

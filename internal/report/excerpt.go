@@ -4,10 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"unicode"
 	"unicode/utf8"
-
-	"golang.org/x/text/width"
 
 	"github.com/rolllint/rolllint/internal/finding"
 	"github.com/rolllint/rolllint/internal/plain"
@@ -48,8 +45,8 @@ func excerptOf(span source.Span) (excerpt, bool) {
 	upTo := func(offset int) string {
 		return expandTabs(string(shown[:min(len(shown), utf8.RuneCountInString(file.Text[start:max(start, offset)]))]))
 	}
-	code := excerpt{text: upTo(end), indent: displayWidth(upTo(span.Start))}
-	code.width = max(1, displayWidth(upTo(marked))-code.indent)
+	code := excerpt{text: upTo(end), indent: plain.Width(upTo(span.Start))}
+	code.width = max(1, plain.Width(upTo(marked))-code.indent)
 	if start > line.Start {
 		code.text = "…" + code.text
 		code.indent++
@@ -61,20 +58,6 @@ func excerptOf(span source.Span) (excerpt, bool) {
 }
 
 func expandTabs(text string) string { return strings.ReplaceAll(text, "\t", "    ") }
-
-// displayWidth returns the number of terminal cells that text takes.
-func displayWidth(text string) int {
-	cells := 0
-	for _, r := range text {
-		switch kind := width.LookupRune(r).Kind(); {
-		case kind == width.EastAsianWide || kind == width.EastAsianFullwidth:
-			cells += 2
-		case r < utf8.RuneSelf || !unicode.In(r, unicode.Mn, unicode.Cf):
-			cells++
-		}
-	}
-	return cells
-}
 
 // patchRows shows the lines that a fix removes and adds. It names their file if
 // that is not the finding's own.

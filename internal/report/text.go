@@ -159,12 +159,12 @@ func (w *textWriter) bar(bar finding.Bar, longest time.Duration, tone style) str
 func (w *textWriter) table(rows []row) {
 	nameWidth, textWidth := 0, 0
 	for _, r := range rows {
-		nameWidth = max(nameWidth, displayWidth(r.name))
-		if width := displayWidth(r.text); r.aside != "" && width <= asideColumn {
+		nameWidth = max(nameWidth, plain.Width(r.name))
+		if width := plain.Width(r.text); r.aside != "" && width <= asideColumn {
 			textWidth = max(textWidth, width)
 		}
 	}
-	pad := func(text string, width int) string { return strings.Repeat(" ", max(0, width-displayWidth(text))+2) }
+	pad := func(text string, width int) string { return strings.Repeat(" ", max(0, width-plain.Width(text))+2) }
 	for _, r := range rows {
 		lead, text := "   ", r.text
 		if r.opens {

@@ -65,6 +65,12 @@ func (r Ref) Same(other Ref) model.Truth {
 	return r.Canonical().Equal(other.Canonical())
 }
 
+// Concrete reports whether a registry can be asked for the reference: it has no
+// hole, and no placeholder for some later tool to fill.
+func (r Ref) Concrete() bool {
+	return r.Repository != "" && r.Text.Known() && !strings.ContainsAny(string(r.Text), "${}<>% ")
+}
+
 // variantWords in a tag name another build of an image, not another version.
 var variantWords = []string{"gpu", "cuda", "rocm", "cpu", "devel", "runtime", "base", "slim", "lite", "alpine", "windows"}
 

@@ -31,7 +31,7 @@ func handWritten(name model.Text, pod *model.Value, form Form) []Puller {
 		case strings.Contains(ref.Name(), "pause"):
 		case declared || idle(commands):
 			deliberate := isInit || len(inits) == 0 && (declared || saysPrepull(container.Get("name").Str()))
-			puller.Images = append(puller.Images, Image{Ref: ref, Span: image.At(), Deliberate: deliberate})
+			puller.Images = append(puller.Images, Image{Ref: ref, Span: keyOf(image), Deliberate: deliberate})
 		default:
 			return nil
 		}

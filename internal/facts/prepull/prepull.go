@@ -115,5 +115,13 @@ func listed(values ...*model.Value) []Image {
 }
 
 func named(reference model.Text, at *model.Value) Image {
-	return Image{Ref: images.Parse(reference), Span: at.At(), Deliberate: true}
+	return Image{Ref: images.Parse(reference), Span: keyOf(at), Deliberate: true}
+}
+
+// keyOf stays inside the prepuller when the value comes from a variable.
+func keyOf(value *model.Value) source.Span {
+	if value == nil {
+		return source.Span{}
+	}
+	return value.KeySpan.Or(value.Span)
 }

@@ -113,6 +113,7 @@ func newBudget(u *facts.Unit, await *facts.Await, blocks model.Truth) *Budget {
 	b.NodeByNode = w.Kind == "DaemonSet" && b.Nodes != 1 && seesUpdate(u, await) && updateRounds(w, manyPods, false) == manyPods
 	if await.ReadsDeadline != model.No {
 		b.Deadline = w.ProgressDeadline
+		b.Deadline.Span = Site(w.Object, w.Body.Get("spec", "progressDeadlineSeconds"))
 	}
 	if b.Need().Most == 0 {
 		return b
@@ -154,6 +155,9 @@ func (b *Budget) MinReady() (length time.Duration, rounds int) {
 	}
 	return b.Workload.MinReady.Value, b.Rounds
 }
+
+// AllDeadlines is the longest that the rollout can take with progress in every round.
+func (b *Budget) AllDeadlines() time.Duration { return times(b.Rounds, b.Deadline.Value) }
 
 // starts is the whole rollout without its pulls, if one pod takes start.
 func (b *Budget) starts(start time.Duration) time.Duration {

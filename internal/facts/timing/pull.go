@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/rolllint/rolllint/internal/config"
+	"github.com/rolllint/rolllint/internal/deployers"
 	"github.com/rolllint/rolllint/internal/facts"
 	"github.com/rolllint/rolllint/internal/facts/images"
 	"github.com/rolllint/rolllint/internal/facts/nodes"
@@ -103,9 +104,8 @@ func imagesOf(u *facts.Unit, w *facts.Workload) []Image {
 		if ref.Text == "" || slices.ContainsFunc(all, func(seen Image) bool { return seen.Ref.Canonical() == ref.Canonical() }) {
 			continue
 		}
-		size := catalog.Size(u.Unit, ref, placement.Platform())
 		all = append(all, Image{
-			Ref: ref, Span: written.At(), Size: cmp.Or(size, prepulledSize(u, ref)),
+			Ref: ref, Span: Site(w.Object, written), Size: SizeOf(u, ref, placement),
 			Baked: catalog.Baked(ref), Cover: bestCover(u, w, placement, ref),
 		})
 	}
@@ -118,6 +118,20 @@ func imagesOf(u *facts.Unit, w *facts.Workload) []Image {
 		all[0].Size = images.Size{Basis: images.FromAnnotation, Bytes: bytes, Why: "annotated, for all the pod's images", Span: annotation.At()}
 	}
 	return all
+}
+
+// SizeOf returns the best evidence for an image's size on some nodes.
+func SizeOf(u *facts.Unit, ref images.Ref, placement nodes.Placement) images.Size {
+	return cmp.Or(Catalog(u.Project).Size(u.Unit, ref, placement.Platform()), prepulledSize(u, ref))
+}
+
+// Site returns where an object sets a value. A variable's own place may serve many
+// objects, so that is passed over, except for a chart, which is changed by its values.
+func Site(object *model.Object, value *model.Value) source.Span {
+	if value == nil || object.Span.Contains(value.At()) || !object.Span.Contains(value.KeySpan) || deployers.TraitsOf(object.Step.Deployer.Tool).Helm {
+		return value.At()
+	}
+	return value.KeySpan
 }
 
 // weight puts an image of unknown size after the large ones and before the small.
