@@ -3,7 +3,7 @@ export CGO_ENABLED := 0
 GOLANGCI_LINT_VERSION := 2.12.2
 GOLANGCI_LINT := .tools/golangci-lint-$(GOLANGCI_LINT_VERSION)/bin/golangci-lint
 
-.PHONY: build example test race typecheck lint
+.PHONY: build example test race typecheck lint bench
 
 build:
 	go build -ldflags='-s -w' -o bin/rolllint ./cmd/rolllint
@@ -32,3 +32,7 @@ $(GOLANGCI_LINT):
 	else \
 		GOBIN="$(abspath $(@D))" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$(GOLANGCI_LINT_VERSION); \
 	fi
+
+# Peers are taken from PATH, and those that are missing are named.
+bench: build
+	PATH="$(CURDIR)/bin:$$PATH" go test -v -run '^$$' -bench . -benchtime 3s -timeout 30m ./internal/bench | grep -v '^BenchmarkLint[^ ]*$$'
