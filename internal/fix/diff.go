@@ -16,7 +16,7 @@ import (
 // there is an error instead of a patch.
 func (c Change) Diff() (string, error) {
 	before := string(c.File.Encode(nil))
-	edits := udiff.Lines(before, string(c.Content))
+	edits := joinInsertions(before, udiff.Lines(before, string(c.Content)))
 	concealed := map[int]bool{}
 	for _, secret := range c.File.Secrets() {
 		for line, last := secret.From().Line, c.File.Position(secret.End-1).Line; line <= last; line++ {
@@ -34,6 +34,22 @@ func (c Change) Diff() (string, error) {
 		}
 	}
 	return "", fmt.Errorf("%s: left out of the patch, which would show secret data or control characters: use --fix", c.File.Name)
+}
+
+// joinInsertions undoes the split of one added block around a line that it
+// repeats, such as a closing brace.
+func joinInsertions(before string, edits []udiff.Edit) []udiff.Edit {
+	var joined []udiff.Edit
+	for _, edit := range edits {
+		if last := len(joined) - 1; last >= 0 && joined[last].Start == joined[last].End {
+			between := before[joined[last].End:edit.Start]
+			if rest, repeats := strings.CutPrefix(joined[last].New, between); repeats && strings.HasSuffix(between, "\n") {
+				edit.New, joined = rest+between+edit.New, joined[:last]
+			}
+		}
+		joined = append(joined, edit)
+	}
+	return joined
 }
 
 func printable(hunks []*udiff.Hunk, concealed map[int]bool) bool {

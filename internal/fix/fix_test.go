@@ -10,6 +10,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/aymanbagabas/go-udiff"
+	"pgregory.net/rapid"
+
 	"github.com/rolllint/rolllint/internal/finding"
 	"github.com/rolllint/rolllint/internal/source"
 )
@@ -152,6 +155,16 @@ func TestGitAppliesTheDiff(t *testing.T) {
 		git.Dir, git.Stdin = root, strings.NewReader(patch)
 		if out, err := git.CombinedOutput(); err != nil || read(t, root, name) != string(c.Content) {
 			t.Errorf("%s: %v: %s\n%s", name, err, out, patch)
+		}
+	}
+}
+
+func TestDiffGivesTheContentBack(t *testing.T) {
+	lines := rapid.SliceOfN(rapid.SampledFrom([]string{"a {\n", "}\n", "b\n", "\n"}), 0, 12)
+	for seed := range 500 {
+		before, after := strings.Join(lines.Example(2*seed), ""), strings.Join(lines.Example(2*seed+1), "")
+		if got, err := udiff.Apply(before, joinInsertions(before, udiff.Lines(before, after))); err != nil || got != after {
+			t.Fatalf("%q to %q gave %q, %v", before, after, got, err)
 		}
 	}
 }

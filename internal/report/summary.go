@@ -39,10 +39,15 @@ func tally(findings []finding.Finding) string {
 
 // verdict says what was found.
 func (r *Report) verdict() string {
-	if len(r.Findings) == 0 {
-		return "No findings."
+	switch {
+	case len(r.Findings) > 0:
+		return "Found " + tally(r.Findings) + "."
+	case r.Baselined+r.Unchanged > 0:
+		return "No new findings."
+	case len(r.Fixed) > 0:
+		return "No findings are left."
 	}
-	return "Found " + tally(r.Findings) + "."
+	return "No findings."
 }
 
 // scope says what was read, so that a clean run can be told from an empty one.
