@@ -157,9 +157,11 @@ func scaledTwice(u *facts.Unit) []ScaledTwice {
 	var found []ScaledTwice
 	for _, w := range u.Workloads {
 		autoscaler, written := progress.AutoscalerOf(u, w), w.Body.Get("spec").Field("replicas")
-		// A chart that brings its own autoscaler leaves replicas out when that is on.
-		if autoscaler == nil || written == nil || written.Type == model.Null || w.Replicas.State == model.Defaulted ||
-			progress.LeavesReplicas(w) || w.Inferred && autoscaler.Object.Inferred {
+		if autoscaler == nil || written == nil || written.Type == model.Null || progress.LeavesReplicas(w) {
+			continue
+		}
+		// A remote chart leaves the field out for its own autoscaler, and its default is no one's choice.
+		if w.Inferred && (autoscaler.Object.Inferred || written.KeySpan.IsZero()) {
 			continue
 		}
 		found = append(found, ScaledTwice{

@@ -49,6 +49,10 @@ func (f *forest) renderSource(app *model.Object, origin *model.Value) ([]*model.
 	switch repo := f.pass.Repo; {
 	case !f.isHome(origin) && !f.isOwnRoot(app, dir) || !repo.IsDir(dir):
 		return f.skip(app, fmt.Sprintf("its path %s is not in this repository", model.Text(dir)))
+	case strings.Contains(string(origin.Get("plugin", "name").Str()), "kustomize") && entry.HasKustomization(repo, dir):
+		// Such a plugin adds to the build, usually charts or secrets.
+		objects, _ := f.pass.Overlays.Build(dir)
+		return objects, false
 	case origin.Get("plugin") != nil:
 		return f.skip(app, "it is rendered by a plugin")
 	case origin.Get("directory") == nil && repo.IsFile(path.Join(dir, "Chart.yaml")) && (origin.Get("helm") != nil || !entry.HasKustomization(repo, dir)):

@@ -1,6 +1,7 @@
 package overlay
 
 import (
+	"errors"
 	"path"
 	"slices"
 	"strings"
@@ -113,7 +114,7 @@ func (l *Loader) addGenerator(o *Overlay, spec *model.Value, secret bool) {
 		name := path.Join(o.Dir, reference)
 		file, err := l.pass.Repo.Read(name)
 		if err != nil {
-			generator.Partial = true
+			generator.Partial = generator.Partial || !errors.Is(err, source.ErrBinary)
 			return nil
 		}
 		l.pass.Claim(name)
@@ -127,8 +128,9 @@ func (l *Loader) addGenerator(o *Overlay, spec *model.Value, secret bool) {
 		if !keyed {
 			key, reference = path.Base(key), key
 		}
-		if file := read(reference); file != nil {
-			generator.Files = append(generator.Files, KeyedFile{Key: key, File: file})
+		content, err := l.pass.Repo.Bytes(path.Join(o.Dir, reference))
+		if file := read(reference); err == nil {
+			generator.Files = append(generator.Files, KeyedFile{Key: key, Content: content, File: file})
 		}
 	}
 	for _, entry := range append(slices.Clone(spec.Get("envs").Elements()), spec.Get("env")) {

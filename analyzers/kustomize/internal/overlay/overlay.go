@@ -62,7 +62,9 @@ type Generator struct {
 
 // KeyedFile is a file that becomes one entry of a generated object.
 type KeyedFile struct {
-	Key  string
+	Key     string
+	Content []byte
+	// File is nil when the content is not text.
 	File *source.File
 }
 

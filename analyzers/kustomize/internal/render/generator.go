@@ -20,7 +20,7 @@ func (s *stage) addGenerator(k *types.Kustomization, dir string, generator overl
 	args.Options.Annotations[s.mark(trace.Layer{Body: outline(generator)})] = ""
 	args.LiteralSources = texts(generator.Spec.Get("literals"))
 	for _, entry := range generator.Files {
-		args.FileSources = append(args.FileSources, entry.Key+"="+s.write(dir, string(entry.File.Encode(nil))))
+		args.FileSources = append(args.FileSources, entry.Key+"="+s.write(dir, string(entry.Content)))
 	}
 	for _, file := range generator.Envs {
 		args.EnvSources = append(args.EnvSources, s.write(dir, file.Text))
@@ -51,7 +51,9 @@ func outline(generator overlay.Generator) *model.Value {
 		data.Items = append(data.Items, model.Scalar(model.Text(text), literal.Span).Named(key))
 	}
 	for _, entry := range generator.Files {
-		data.Items = append(data.Items, model.Scalar(model.Text(entry.File.Text), entry.File.Whole()).Named(entry.Key))
+		if entry.File != nil {
+			data.Items = append(data.Items, model.Scalar(model.Text(entry.File.Text), entry.File.Whole()).Named(entry.Key))
+		}
 	}
 	metadata := compose.Map(spec.Span, spec.Get("name"), spec.Get("namespace"), spec.Get("options", "labels"), spec.Get("options", "annotations"))
 	return compose.Map(spec.Span, metadata.Named("metadata"), data.Named("data"))

@@ -10,7 +10,6 @@ import (
 
 	"sigs.k8s.io/kustomize/api/krusty"
 	"sigs.k8s.io/kustomize/api/resource"
-	"sigs.k8s.io/kustomize/kyaml/openapi"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/rolllint/rolllint/analyzers/internal/compose"
@@ -19,15 +18,12 @@ import (
 	"github.com/rolllint/rolllint/internal/model"
 )
 
-// library guards Kustomize's OpenAPI schema, which is global and which every build may change.
-var library sync.RWMutex
-
 var errUnexplained = errors.New("run kustomize build on it to see why")
 
 // build runs the library. A lenient build passes over whatever refers to an
 // object that is not there.
 func build(o *overlay.Overlay, lenient bool) ([]*model.Object, error) {
-	s := newStage(lenient)
+	s := newStage(o, lenient)
 	resources, err := s.run(s.add(o))
 	if err != nil {
 		return nil, err
@@ -44,7 +40,7 @@ func build(o *overlay.Overlay, lenient bool) ([]*model.Object, error) {
 // Patch builds an overlay around one list of objects, and changes those in place.
 // One that a patch deletes becomes doubtful, as a step cannot lose an object.
 func Patch(o *overlay.Overlay) error {
-	s := newStage(true)
+	s := newStage(o, true)
 	resources, err := s.run(s.add(o))
 	if err != nil {
 		return err
@@ -77,15 +73,11 @@ func (s *stage) run(dir string) (resources []*resource.Resource, err error) {
 	if s.err != nil {
 		return nil, s.err
 	}
-	library.Lock()
-	defer library.Unlock()
+	defer lockLibrary(s.hasSchema)()
 	defer func() {
 		// The library panics on many a field of the wrong type.
 		if recover() != nil {
 			resources, err = nil, errUnexplained
-		}
-		if s.hasSchema {
-			openapi.ResetOpenAPI()
 		}
 	}()
 	built, err := krusty.MakeKustomizer(krusty.MakeDefaultOptions()).Run(s.files, "/"+dir)
@@ -160,6 +152,9 @@ func (s *stage) object(body *model.Value) *model.Object {
 	}
 	trace.Locate(body, layers, s.kustomizations)
 	body = s.withVars(body)
+	if body.Get("kind").Str() == "CustomResourceDefinition" {
+		body = s.unpack(body)
+	}
 	object := model.NewObject(body, body.Span)
 	if object != nil {
 		object.Editor = trace.Editor(body, layers)

@@ -35,13 +35,20 @@ type stage struct {
 	layers         [][]trace.Layer
 	kustomizations []*model.Value
 	// declared holds the kinds and names of the objects so far.
-	declared  map[model.Ref]bool
+	declared map[model.Ref]bool
+	// schemas are those of CRDs that were packed away.
+	schemas      []*model.Value
+	keepsSchemas bool
+	// hasSchema says that an overlay brings its own OpenAPI schema for merges.
 	hasSchema bool
 	err       error
 }
 
-func newStage(lenient bool) *stage {
-	return &stage{files: filesys.MakeFsInMemory(), lenient: lenient, dirs: map[*overlay.Overlay]string{}, declared: map[model.Ref]bool{}}
+func newStage(o *overlay.Overlay, lenient bool) *stage {
+	return &stage{
+		files: filesys.MakeFsInMemory(), lenient: lenient, keepsSchemas: changesSchemas(o),
+		dirs: map[*overlay.Overlay]string{}, declared: map[model.Ref]bool{},
+	}
 }
 
 // add writes an overlay and returns the name of its folder.
@@ -153,7 +160,11 @@ func (s *stage) resources(objects []*model.Object) string {
 	for _, object := range objects {
 		s.declared[model.Ref{Kind: object.Kind, Name: object.Name}] = true
 		mark := s.mark(trace.Layer{Body: object.Body, Editor: object.Editor})
-		documents = append(documents, encode(compose.With(object.Body, compose.Text("", ""), mark)))
+		body := object.Body
+		if object.Kind == "CustomResourceDefinition" {
+			body = s.pack(body)
+		}
+		documents = append(documents, encode(compose.With(body, compose.Text("", ""), mark)))
 	}
 	return strings.Join(documents, "\n---\n")
 }
