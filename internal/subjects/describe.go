@@ -11,7 +11,7 @@ import (
 	"github.com/rolllint/rolllint/internal/source"
 )
 
-// ObjectInfo is how a *model.Object reaches Rego.
+// ObjectInfo is a Kubernetes object.
 type ObjectInfo struct {
 	Ref       int         `json:"ref"`
 	Kind      string      `json:"kind"`
@@ -22,7 +22,7 @@ type ObjectInfo struct {
 	Inferred  bool        `json:"inferred"`
 }
 
-// StepInfo is how a *model.Step reaches Rego.
+// StepInfo is one act of one deployer.
 type StepInfo struct {
 	Ref    int          `json:"ref"`
 	Title  string       `json:"title"`
@@ -34,7 +34,7 @@ type StepInfo struct {
 	Guessed  bool   `json:"guessed"`
 }
 
-// JobInfo is how a *model.Job reaches Rego.
+// JobInfo is a CI job.
 type JobInfo struct {
 	Ref     int                          `json:"ref"`
 	Name    string                       `json:"name"`
@@ -43,7 +43,7 @@ type JobInfo struct {
 	Cancels model.Setting[bool]          `json:"cancels"`
 }
 
-// TargetInfo is how a model.Ref reaches Rego.
+// TargetInfo is what a step changes or waits for, which need not be in view.
 type TargetInfo struct {
 	Ref       int        `json:"ref"`
 	Kind      string     `json:"kind"`
@@ -53,7 +53,7 @@ type TargetInfo struct {
 	Title     string     `json:"title"`
 }
 
-// ReadInfo is how a model.Read reaches Rego.
+// ReadInfo is a field of the cluster that a gate reads.
 type ReadInfo struct {
 	Ref      int         `json:"ref"`
 	Target   model.Ref   `json:"target"`
