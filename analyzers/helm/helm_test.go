@@ -79,6 +79,17 @@ value_sets:
 	wantAll(t, got, "app  [ConfigMap/inner ConfigMap/shared ConfigMap/app] 1 true\n", "sets big [ConfigMap/sets] 9 true\n", "sets small [ConfigMap/sets] 0 true\n")
 }
 
+func TestTrialInstallLeavesTheChartToBeJudged(t *testing.T) {
+	for script, units := range map[string]int{
+		"helm install web ./chart":                      1,
+		"kind create cluster\nhelm install web ./chart": 2,
+	} {
+		if got := linttest.Analyze(t, chartFile+configMap+"-- run.sh --\n#!/bin/sh\n"+script).Units; len(got) != units {
+			t.Errorf("%q gives %d units, want %d", script, len(got), units)
+		}
+	}
+}
+
 func TestSubcharts(t *testing.T) {
 	objects, pass := template(t, `-- chart/Chart.yaml --
 apiVersion: v2

@@ -23,6 +23,7 @@ var noWait = model.Wait{Enabled: model.Setting[bool]{State: model.Defaulted}}
 
 // Template implements analysis.ChartInstaller.
 func (in *installer) Template(chart analysis.Chart) ([]*model.Object, bool) {
+	in.claim(chart)
 	r := in.read(chart)
 	hooks := slices.DeleteFunc(slices.Clone(r.objects), func(o *model.Object) bool { return !isHook(o) })
 	return slices.Concat(r.crds, r.ordinary(), hooks), !r.partial && len(r.unseen) == 0
@@ -30,6 +31,9 @@ func (in *installer) Template(chart analysis.Chart) ([]*model.Object, bool) {
 
 // Install implements analysis.ChartInstaller.
 func (in *installer) Install(unit *model.Unit, step *model.Step, chart analysis.Chart) {
+	if !isTrial(unit, step) {
+		in.claim(chart)
+	}
 	r := in.read(chart)
 	step.Release = &r.Release
 	unit.Partial = unit.Partial || r.partial
@@ -45,6 +49,20 @@ func (in *installer) Install(unit *model.Unit, step *model.Step, chart analysis.
 	main := phases.add(step.Title, step.Span, r.ordinary()...)
 	main.Wait, main.Unseen = step.Wait, r.unseen
 	phases.addHooks(r.objects, "post-")
+}
+
+func (in *installer) claim(chart analysis.Chart) {
+	if chart.Path != "" {
+		in.pass.Claim(chart.Path)
+	}
+}
+
+// isTrial reports whether an install only tests the chart. Its values and the
+// steps around it then say nothing of how the chart's users install it.
+func isTrial(unit *model.Unit, install *model.Step) bool {
+	return install.Manner.DryRun || slices.ContainsFunc(unit.Steps, func(step *model.Step) bool {
+		return step.Action == model.ActionCreateCluster && step.Job == install.Job
+	})
 }
 
 // phases adds the parts of a release, each after the one before.

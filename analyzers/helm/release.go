@@ -130,7 +130,6 @@ func (in *installer) load(chart analysis.Chart) *chartfile.Chart {
 		in.pass.Skip(chart.Path, "no chart is here in the repository: if a build step makes it, run that first")
 		return nil
 	}
-	in.pass.Claim(name)
 	loaded, err := in.charts.Get(name, func() (*chartfile.Chart, error) { return chartfile.Load(in.pass, name) })
 	if broken, ok := errors.AsType[*chartfile.Error](err); ok {
 		in.pass.Broken(cmp.Or(broken.Span, chart.Span, repo.Unread(name)), broken.Cause)

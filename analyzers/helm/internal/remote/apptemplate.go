@@ -175,8 +175,9 @@ func (a *appTemplate) controller(c node) []*model.Object {
 	var made *model.Object
 	switch cmp.Or(shown(c, "type").Str(), "deployment") {
 	case "deployment":
-		made = workload("apps/v1", "Deployment", append(copied(c, "progressDeadlineSeconds", "minReadySeconds"),
-			replicas, strategy("strategy", c, "Recreate"), selector, template)...)
+		made = workload("apps/v1", "Deployment", replicas, strategy("strategy", c, "Recreate"), selector, template,
+			// Up to version 5.0 the chart has no such values, so a layer out of view does not set them.
+			shown(c, "progressDeadlineSeconds"), shown(c, "minReadySeconds"))
 	case "statefulset":
 		made = workload("apps/v1", "StatefulSet", append(copied(c.Get("statefulset"), "podManagementPolicy"),
 			replicas, strategy("updateStrategy", c, "RollingUpdate"), selector, template, claimTemplates(c))...)
