@@ -5,7 +5,6 @@ package shell
 import (
 	"maps"
 	"slices"
-	"strings"
 	"sync"
 
 	"github.com/rolllint/rolllint/analyzers/shell/internal/interp"
@@ -22,33 +21,16 @@ var Analyzer = analysis.Analyzer{
 		if !ok {
 			runner = interp.NewRunner(pass)
 		}
-		scripts := candidates(pass)
-		emitScripts(pass, runner, slices.DeleteFunc(slices.Clone(scripts), pass.Claimed))
+		scripts, texts := candidates(pass)
+		emitScripts(pass, runner, scripts, texts)
 		emitHelpers(pass, runner, scripts)
 	},
 }
 
-// candidates returns the scripts that name a tool of interest or another script.
-func candidates(pass *analysis.Pass) []string {
-	found := collect(pass, pass.Files, func(name string) bool {
-		if !interp.IsScript(pass.Repo, name) {
-			return false
-		}
-		file, err := pass.Repo.Read(name)
-		if err != nil {
-			pass.Skip(name, err.Error())
-			return false
-		}
-		text := strings.ToLower(file.Text)
-		return slices.ContainsFunc([]string{
-			"kube", "oc ", "{oc", "$oc", "helm", "kustomize", "docker", "podman", "buildah", "terraform", "tofu", ".sh", ".bash", "source ", "make ",
-		}, func(word string) bool { return strings.Contains(text, word) })
-	})
-	return slices.DeleteFunc(slices.Clone(pass.Files), func(name string) bool { return !found[name] })
-}
-
-func emitScripts(pass *analysis.Pass, runner *interp.Runner, scripts []string) {
-	pass.Each(outermost(scripts, collect(pass, scripts, runner.Follows)), func(name string) { emit(pass, runner.Script(name)) })
+func emitScripts(pass *analysis.Pass, runner *interp.Runner, scripts []string, texts map[string]string) {
+	unclaimed := slices.DeleteFunc(slices.Clone(scripts), pass.Claimed)
+	callers := slices.DeleteFunc(slices.Clone(unclaimed), func(name string) bool { return !mayCall(texts[name], scripts) })
+	pass.Each(outermost(unclaimed, collect(pass, callers, runner.Follows)), func(name string) { emit(pass, runner.Script(name)) })
 }
 
 func emitHelpers(pass *analysis.Pass, runner *interp.Runner, scripts []string) {

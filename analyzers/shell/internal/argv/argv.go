@@ -30,6 +30,8 @@ type Site struct {
 	Statement value.Place
 	// Plain marks a command that is all of its statement, or the end of a pipe that is.
 	Plain bool
+	// Shared marks a command in a function or a loop, which may serve several objects.
+	Shared bool
 	// Escape spells new text for the file. It is nil where no edit is safe.
 	Escape func(string) string
 }

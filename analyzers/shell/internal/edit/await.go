@@ -1,12 +1,27 @@
 package edit
 
 import (
+	"cmp"
+	"slices"
 	"strings"
 
+	"github.com/rolllint/rolllint/analyzers/internal/kinds"
+	"github.com/rolllint/rolllint/analyzers/shell/internal/argv"
 	"github.com/rolllint/rolllint/analyzers/shell/internal/value"
 	"github.com/rolllint/rolllint/internal/model"
 	"github.com/rolllint/rolllint/internal/source"
 )
+
+// Loop returns the editor of a poll, which can only have a wait put before it.
+func Loop(step *model.Step, site *argv.Site, program string) model.Editor {
+	command := Command{Step: step, Site: site, Program: argv.Arg{Value: value.Of(model.Text(program))}}
+	return func(change model.Change) []source.Edit {
+		if _, ok := change.(model.AwaitRollout); !ok || step.Cluster != "" {
+			return nil
+		}
+		return command.Edit(change)
+	}
+}
 
 func (c Command) awaitRollout(change model.AwaitRollout) []source.Edit {
 	command, ok := c.rolloutStatus(change)
@@ -63,11 +78,11 @@ func ownsLines(statement value.Place) bool {
 
 // rolloutStatus spells the wait for the cluster and namespace of the command.
 func (c Command) rolloutStatus(change model.AwaitRollout) (string, bool) {
-	name, ok := c.spellText(change.Target.Name)
-	if !ok || change.Target.Kind == "" || name == "" {
+	target, ok := c.spellTarget(change.Target)
+	if !ok {
 		return "", false
 	}
-	words := []string{c.program(), "rollout", "status", strings.ToLower(change.Target.Kind) + "/" + name}
+	words := []string{c.program(), "rollout", "status", target}
 	for _, flag := range c.Line.All("context", "kube-context", "kubeconfig") {
 		if flag.Site == c.Site && flag.Whole.In == c.Site.Words.In && strings.HasPrefix(flag.Whole.Text(), "-") {
 			words = append(words, strings.Replace(flag.Whole.Text(), "--kube-context", "--context", 1))
@@ -77,9 +92,6 @@ func (c Command) rolloutStatus(change model.AwaitRollout) (string, bool) {
 	}
 	if namespace := change.Target.Namespace; namespace != "" {
 		spelled, ok := c.spellText(namespace)
-		if flag := c.Line.Last("n", "namespace"); flag.Text == namespace && flag.Site == c.Site && flag.Word != flag.Whole {
-			spelled, ok = flag.Word.Text(), true
-		}
 		if !ok {
 			return "", false
 		}
@@ -96,16 +108,50 @@ func (c Command) rolloutStatus(change model.AwaitRollout) (string, bool) {
 func (c Command) program() string {
 	switch {
 	case c.Program.Site == nil:
-		return "kubectl"
+		return cmp.Or(c.Program.String(), "kubectl")
 	case c.Program.Site == c.Site:
 		return c.Program.Word.Text()
 	}
 	return strings.Fields(c.Site.Words.Text())[0]
 }
 
-// spellText writes a name whose holes are variables that the command itself uses.
+func (c Command) spellTarget(target model.Ref) (string, bool) {
+	for _, operand := range c.Line.Operands {
+		if kind, name, _ := operand.Cut("/"); name.Text == target.Name && kinds.Name(kind.String()) == target.Kind && c.isOwnWord(operand) {
+			return operand.Word.Text(), target.Name != ""
+		}
+	}
+	name, ok := c.spellText(target.Name)
+	return strings.ToLower(target.Kind) + "/" + name, ok && target.Kind != "" && name != ""
+}
+
+// isOwnWord reports whether an argument is all that a word of the command gives.
+func (c Command) isOwnWord(arg argv.Arg) bool {
+	word := arg.Word.Text()
+	if arg.Site != c.Site || strings.HasPrefix(word, "-") || strings.ContainsAny(word, "@*") {
+		return false
+	}
+	others := slices.Clone(c.Line.Operands)
+	for _, flag := range c.Line.Flags {
+		if others = append(others, flag.Arg); flag.Whole == arg.Word {
+			return false
+		}
+	}
+	return !slices.ContainsFunc(others, func(other argv.Arg) bool { return other.Word == arg.Word && other.Text != arg.Text })
+}
+
+// spellText writes a name as the command does, or else as it is, if its holes
+// are variables that the command uses.
 func (c Command) spellText(text model.Text) (string, bool) {
+	for _, arg := range append(slices.Clip(c.Line.Operands), c.Line.Last("n", "namespace").Arg) {
+		if arg.Text == text && c.isOwnWord(arg) {
+			return arg.Word.Text(), true
+		}
+	}
 	spelled := text.String()
+	if written := c.Site.Words.Text(); c.Site.Shared && strings.Contains(written, "$") && !strings.Contains(written, spelled) {
+		return "", false
+	}
 	if text.Known() {
 		return spelled, !strings.ContainsAny(spelled, " \t\n\"'`$;&|<>()*?#\\")
 	}

@@ -168,6 +168,10 @@ func Patch(rendered value.Rendered, change func(parent, field *model.Value) mode
 	rendered.Objects = func() ([]*model.Object, bool) {
 		objects, complete := render()
 		for _, object := range objects {
+			// A schema is most of what is rendered, and no rule reads it.
+			if object.Kind == "CustomResourceDefinition" {
+				continue
+			}
 			before := object.Body
 			object.Body = patchTree(nil, before, change)
 			object.Name = object.Body.Get("metadata", "name").Str()

@@ -17,7 +17,7 @@ func (in *interpreter) assign(name string, v value.Value) {
 
 func (in *interpreter) store(name string, v variable) {
 	if !in.vars.owned {
-		in.work += len(in.vars.table) / 32
+		*in.work += len(in.vars.table) / 32
 	}
 	if old := in.vars.table[name]; old != nil {
 		v.exported = old.exported
@@ -98,6 +98,10 @@ func (in *interpreter) assignItem(assign *syntax.Assign) {
 func (in *interpreter) declare(clause *syntax.DeclClause) {
 	variant := clause.Variant.Value
 	exported, local := variant == "export", variant != "export" && variant != "readonly"
+	if exported && len(clause.Args) > 0 && in.script.place(clause.Args[0]).Text() == "-f" {
+		in.exportFunctions(clause.Args[1:])
+		return
+	}
 	for _, assign := range clause.Args {
 		if assign.Name == nil {
 			if text := in.word(assign.Value); strings.HasPrefix(text.String(), "-") {
@@ -117,6 +121,16 @@ func (in *interpreter) declare(clause *syntax.DeclClause) {
 		}
 		if exported {
 			in.export(name)
+		}
+	}
+}
+
+func (in *interpreter) exportFunctions(names []*syntax.Assign) {
+	for _, assign := range names {
+		name := in.script.place(assign).Text()
+		if f, declared := in.functions[name]; declared {
+			f.exported = true
+			in.functions[name] = f
 		}
 	}
 }

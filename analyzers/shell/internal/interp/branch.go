@@ -142,6 +142,7 @@ func (in *interpreter) andOr(command *syntax.BinaryCmd) value.Verdict {
 	}
 	c.then, c.otherwise = succeed, in.onFailure(c.tested, rest)
 	_, otherwise := in.branch(c)
+	markRepeated(c.tested, in.since(steps+len(c.tested)))
 	if otherwise.idle {
 		in.tolerate(c.tested, command)
 	}
@@ -149,6 +150,17 @@ func (in *interpreter) andOr(command *syntax.BinaryCmd) value.Verdict {
 		return value.Decided(true)
 	}
 	return test.Or(otherwise.verdict)
+}
+
+// markRepeated finds a retry that is written out, as in "apply || { sleep 5; apply; }".
+func markRepeated(tested, branches []*model.Step) {
+	for _, again := range branches {
+		for _, step := range tested {
+			if again.Manner.Cleanup && again.Title == step.Title {
+				step.Manner.Retried, again.Manner.Retried = true, true
+			}
+		}
+	}
 }
 
 // isTest reports whether a statement is, or ends in, a command that only asks.
@@ -221,6 +233,7 @@ func (in *interpreter) ifClause(clause *syntax.IfClause) value.Verdict {
 		c.otherwise = in.onFailure(c.tested, c.otherwise)
 	}
 	then, otherwise := in.branch(c)
+	markRepeated(c.tested, in.since(steps+len(c.tested)))
 	if then.idle && otherwise.idle {
 		for _, step := range c.tested {
 			step.Manner.Tolerated = step.Manner.Tolerated.Or(c.span)

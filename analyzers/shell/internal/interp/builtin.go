@@ -63,7 +63,7 @@ func (in *interpreter) changeState(name model.Text, args []argv.Arg) bool {
 			in.store(args[len(args)-1].String(), variable{items: in.stdin.Fields("\n"), open: in.stdin.Text == ""})
 		}
 	case "wait":
-		in.last, in.jobs = union(in.last, in.jobs), nil
+		in.awaitJobs(line.Has("n"))
 	case "trap":
 		if f := in.frames[in.nearest(processFrame, 1)]; len(args) > 1 && args[0].Text != "-" && len(f.traps) < maxUnrolledNumbers {
 			f.traps = append(f.traps, args[0].Value)

@@ -53,8 +53,9 @@ func (in *interpreter) withEnvironment(names []string, set func(i int), body fun
 	return verdict
 }
 
-func (in *interpreter) site(call *syntax.CallExpr) *argv.Site {
+func (in *interpreter) site(call syntax.Node) *argv.Site {
 	site := &argv.Site{Words: in.script.place(call), Escape: in.script.escape}
+	site.Shared = len(in.args.known) > 0 || slices.ContainsFunc(in.frames, func(f *frame) bool { return f.kind == loopFrame })
 	if stmt := in.statement; stmt != nil {
 		site.Statement = in.script.place(stmt)
 		last := stmt
@@ -62,8 +63,21 @@ func (in *interpreter) site(call *syntax.CallExpr) *argv.Site {
 			last = pipe.Y
 		}
 		site.Plain = last.Cmd == call && !stmt.Background && !stmt.Negated && !stmt.Semicolon.IsValid()
+		if site.Plain && strings.Contains(site.Statement.Text(), "<<") {
+			in.includeHeredocs(site, stmt)
+		}
 	}
 	return site
+}
+
+// includeHeredocs extends a statement over the text that follows its last line.
+func (in *interpreter) includeHeredocs(site *argv.Site, stmt *syntax.Stmt) {
+	for node := range syntax.Preorder(stmt) {
+		if redirect, ok := node.(*syntax.Redirect); ok && (redirect.Op == syntax.Hdoc || redirect.Op == syntax.DashHdoc) {
+			site.Statement.End = max(site.Statement.End, in.script.place(redirect).End)
+			site.Plain = site.Plain && redirect.Hdoc != nil
+		}
+	}
 }
 
 // dispatch runs a command. A wrapper program cannot see the shell's functions.
@@ -87,7 +101,7 @@ func (in *interpreter) dispatch(args []argv.Arg, functions bool) value.Verdict {
 	}
 	if filter := filters.Lookup(name); filter != nil {
 		out, verdict := filter(filters.Call{Args: args[1:], Stdin: in.stdin, Dir: in.workdir(), Span: program.Site.Words.Span(), Variable: in.lookup})
-		in.work += len(out.Text) / 256
+		*in.work += len(out.Text) / 256
 		in.print(out)
 		return verdict
 	}
@@ -141,7 +155,7 @@ func (in *interpreter) runTool(tool tools.Tool, args []argv.Arg) value.Verdict {
 	}
 	steps, objects := len(in.unit.Steps), len(in.unit.Objects)
 	out, verdict := tool(tools.Call{Session: in.session, Args: args, Stdin: in.stdin, Dir: in.workdir(), Kubeconfig: in.kubeconfig, Add: in.add})
-	in.work += len(in.unit.Objects) - objects
+	*in.work += 20 + len(in.unit.Objects) - objects
 	verdict.Step = len(in.since(steps)) > 0
 	in.print(out)
 	return verdict
@@ -163,7 +177,7 @@ func (in *interpreter) through(name argv.Arg, body func() value.Verdict) value.V
 
 func (in *interpreter) declareFunction(declaration *syntax.FuncDecl) {
 	if declaration.Name != nil {
-		in.functions[declaration.Name.Value] = function{in.script, declaration.Body}
+		in.functions[declaration.Name.Value] = function{script: in.script, body: declaration.Body}
 	}
 }
 
@@ -189,47 +203,4 @@ func (in *interpreter) callFunction(name string, args arguments) value.Verdict {
 		in.vars.set(name, f.shadowed[name])
 	}
 	return verdict
-}
-
-// unknown handles a command that is not understood.
-func (in *interpreter) unknown(name string, args []argv.Arg) value.Verdict {
-	lower := strings.ToLower(name)
-	words := strings.FieldsFunc(lower, func(r rune) bool { return r == '_' || r == ':' || r == '-' || r == '.' })
-	has := func(list string) bool {
-		return slices.ContainsFunc(words, func(word string) bool { return argv.Among(word, list) })
-	}
-	wrapped := slices.IndexFunc(args[1:], func(arg argv.Arg) bool { return argv.Among(tools.Name(arg.Text), "kubectl oc helm") }) + 1
-	switch {
-	case wrapped > 0 && (has("retry retries run try exec execute") || args[0].Text.IsHole() && wrapped == 1):
-		manner := in.manner
-		in.manner.Retried = manner.Retried || strings.Contains(lower, "retr")
-		verdict := in.dispatch(args[wrapped:], true)
-		in.manner = manner
-		return verdict
-	case has("die fatal abort bail") || lower == "fail" || has("exit") && has("error err fail"):
-		in.leave(processFrame, 1, value.Decided(false))
-		return value.Decided(false)
-	case has("log info warn warning error debug echo print msg success header usage"):
-		return succeed()
-	case !isPlain(name, args) && !in.quiet:
-		title := strings.Fields(args[0].Word.Text() + " command")[0]
-		in.add(&model.Step{Title: strings.Trim(title, `"`), Action: model.ActionOther, Span: args[0].Site.Words.Span()})
-	}
-	in.print(value.Unknown())
-	return value.Undecided()
-}
-
-// plainPrograms neither deploy nor wait.
-const plainPrograms = "apk apt apt-get base64 bc brew cd chgrp chmod chown clear cmp comm cosign crane curl date dd df diff dig dnf du expr " +
-	"false find fold free getent gpg gunzip gzip hash hostname htpasswd id install ip jobs kill less ln ls lsof md5sum mkdir mktemp more " +
-	"nc nl nproc nslookup od openssl paste perl ping pgrep pip pip3 pkill printenv ps rev rm rmdir rsync scp sha1sum sha256sum sha512sum " +
-	"shasum shellcheck skopeo snap sops split ssh-add ssh-keygen stat sync sysctl systemctl tac tar touch tput tree type umask uname unzip " +
-	"uuidgen wget which whoami xxd yes yum zip shopt ulimit alias disown getopt hadolint kubeconform yamllint"
-
-// isPlain reports whether a command can be passed over.
-func isPlain(name string, args []argv.Arg) bool {
-	if argv.Among(name, "aws gcloud az doctl gh go") {
-		return !slices.ContainsFunc(args[1:], func(arg argv.Arg) bool { return argv.Among(arg.String(), "deploy wait run test invoke") })
-	}
-	return argv.Among(name, plainPrograms)
 }

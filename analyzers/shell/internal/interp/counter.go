@@ -25,7 +25,7 @@ func (in *interpreter) counters(loop syntax.Node) map[string]increment {
 	var scan func(syntax.Node)
 	scan = func(root syntax.Node) {
 		for node := range syntax.Preorder(root) {
-			in.work++
+			*in.work++
 			if name, change, ok := incrementOf(node); ok {
 				found[name] = change
 			} else if assign, ok := node.(*syntax.Assign); ok && assign.Name != nil && assign.Value != nil {
@@ -110,7 +110,7 @@ func quotedExpression(word *syntax.Word) syntax.ArithmExpr {
 	if err := syntax.NewPrinter().Print(&text, word); err != nil {
 		return nil
 	}
-	expr, err := syntax.NewParser().Arithmetic(strings.NewReader(strings.Trim(text.String(), `"'`)))
+	expr, err := syntax.NewParser().Arithmetic(shallowReader{strings.NewReader(strings.Trim(text.String(), `"'`))})
 	if _, plain := expr.(*syntax.Word); err != nil || plain {
 		return nil
 	}

@@ -8,11 +8,17 @@ import (
 	"github.com/rolllint/rolllint/internal/source"
 )
 
+// MayBeScript reports whether a file's name allows it to be a shell script.
+func MayBeScript(name string) bool {
+	extension := path.Ext(name)
+	return extension == "" && path.Base(name) != "Makefile" || argv.Among(extension, ".sh .bash .ksh")
+}
+
 // IsScript reports whether a file is a shell script: by its extension, or by
 // the first line of a file that has none.
 func IsScript(repo *source.Repo, name string) bool {
-	if extension := path.Ext(name); extension != "" {
-		return argv.Among(extension, ".sh .bash .ksh")
+	if may := MayBeScript(name); !may || path.Ext(name) != "" {
+		return may
 	}
 	if info, err := repo.Stat(name); err != nil || info.Size() > maxScriptBytes {
 		return false

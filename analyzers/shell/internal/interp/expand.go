@@ -35,7 +35,7 @@ func (in *interpreter) word(word *syntax.Word) value.Value {
 
 func (in *interpreter) concat(parts []value.Value) value.Value {
 	joined := value.Join(parts, "")
-	in.work += joined.Size() / 16
+	*in.work += joined.Size() / 4
 	return joined
 }
 
@@ -60,9 +60,9 @@ func (in *interpreter) part(part syntax.WordPart, escapes *regexp.Regexp) value.
 		return in.parameter(part)
 	case *syntax.CmdSubst:
 		printed := in.substitute(part.Stmts)
-		// A command with no variables in it gives the same text each time, near enough.
-		if text := at.Text(); printed.Text == model.Hole("") && len(text) < 50 && !strings.ContainsAny(text[1:], "$|'\"\n") && !printed.FromCluster() && !part.Backquotes {
-			return printed.Identify(func() string { return text[1:] })
+		// Git gives the same answer all through a run.
+		if text := strings.Trim(at.Text(), "$()` "); strings.HasPrefix(text, "git ") && !strings.ContainsAny(text, "$|'\"\n") {
+			return printed.Identify(func() string { return text })
 		}
 		return printed
 	case *syntax.ArithmExp:
@@ -249,7 +249,7 @@ func (in *interpreter) multiply(arg argv.Arg, word *syntax.Word) []argv.Arg {
 		var names []model.Text
 		if strings.Contains(bare, "*") {
 			names = in.workdir().Glob(alternative.Text)
-			in.work += 10 * len(names)
+			*in.work += 10 * len(names)
 		}
 		for _, name := range names {
 			arg.Value = value.At(name, arg.Word)

@@ -121,9 +121,18 @@ func (f *frame) verdict() value.Verdict {
 	if same && first.Truth != model.Maybe {
 		return value.Verdict{Truth: first.Truth}
 	}
+	if !slices.ContainsFunc(f.jumps, f.failsOnCluster) {
+		return value.Verdict{Truth: model.Maybe, Step: slices.ContainsFunc(f.jumps, func(j jump) bool { return j.verdict.Step })}
+	}
 	verdict := value.When(when)
-	verdict.Asserts = slices.ContainsFunc(f.jumps, func(j jump) bool { return j.verdict.Asserts || j.verdict.Truth == model.No })
+	verdict.Asserts = slices.ContainsFunc(f.jumps, func(j jump) bool { return f.failsOnCluster(j) && (j.verdict.Asserts || j.verdict.Truth == model.No) })
 	return verdict
+}
+
+// failsOnCluster reports whether it is a test of the cluster that makes a jump fail.
+func (f *frame) failsOnCluster(j jump) bool {
+	path := j.flow.path
+	return j.verdict.When != nil || j.verdict.Truth == model.No && len(path) > f.base && path[len(path)-1].When != nil
 }
 
 // nearest returns the index of the frame that a jump leaves, or -1.

@@ -89,7 +89,7 @@ func (in *interpreter) each(loop syntax.Node, body []*syntax.Stmt, count int, bi
 		}
 		return succeed()
 	})
-	if count == 1 {
+	if count == 1 && in.left == notLeft {
 		in.forgetCounters(loop)
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/rolllint/rolllint/analyzers/shell/internal/argv"
+	"github.com/rolllint/rolllint/analyzers/shell/internal/filters"
 	"github.com/rolllint/rolllint/analyzers/shell/internal/value"
 	"github.com/rolllint/rolllint/analyzers/shell/internal/workdir"
 	"github.com/rolllint/rolllint/internal/model"
@@ -214,14 +215,19 @@ func (in *interpreter) replace(v value.Value, replacement *syntax.Replace) value
 	text, glob := in.pattern(replacement.Orig)
 	with := in.word(replacement.With)
 	compiled := compileGlob(glob, "", "", 0)
-	if compiled == nil || glob == "" || !text.Text.Known() || v.Text.IsHole() || strings.ContainsAny(glob[:1], "#%") || !v.Text.Known() && pattern.HasMeta(glob, 0) {
+	if compiled == nil || glob == "" || !text.Text.Known() || strings.ContainsAny(glob[:1], "#%") {
+		return value.Derived(v)
+	}
+	if v.Fact().Rendered == nil && (v.Text.IsHole() || !v.Text.Known() && pattern.HasMeta(glob, 0)) {
 		return value.Derived(v)
 	}
 	limit := 1
 	if replacement.All {
 		limit = -1
 	}
-	return v.Replace(compiled, limit, func([]int) value.Value { return with })
+	return filters.Rewrite(v, func(text value.Value) value.Value {
+		return text.Replace(compiled, limit, func([]int) value.Value { return with })
+	})
 }
 
 func (in *interpreter) operate(expansion *syntax.ParamExp, v value.Value, set bool) value.Value {
@@ -269,7 +275,7 @@ func (in *interpreter) trim(v value.Value, operator string, word *syntax.Word) v
 	if whole == nil || !text.Text.Known() || len(v.Text) > maxLength || v.Text.IsHole() {
 		return value.Derived(v)
 	}
-	in.work += len(v.Text) / 16
+	*in.work += len(v.Text) / 16
 	prefix, rising := operator[0] == '#', operator == "#" || operator == "%%"
 	for i := range len(v.Text) + 1 {
 		if !rising {

@@ -6,6 +6,8 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
+	"github.com/rolllint/rolllint/analyzers/shell/internal/argv"
+	"github.com/rolllint/rolllint/analyzers/shell/internal/edit"
 	"github.com/rolllint/rolllint/analyzers/shell/internal/value"
 	"github.com/rolllint/rolllint/internal/model"
 	"github.com/rolllint/rolllint/internal/source"
@@ -15,7 +17,9 @@ import (
 type poll struct {
 	id         int
 	pass, fail *model.Condition
-	bounded    model.Truth
+	// tested are the conditions of the ways out so far.
+	tested  []*model.Condition
+	bounded model.Truth
 	// tries and deadline are its limits, and pause is what it sleeps on each try.
 	tries           model.Setting[int]
 	deadline, pause model.Setting[time.Duration]
@@ -30,7 +34,10 @@ type exit struct {
 
 // leave notes a way out of the loop.
 func (p *poll) leave(path []value.Verdict, verdict value.Verdict) {
-	when := guard(path, 0).When
+	when := value.Given(guard(path, 0).When, p.tested)
+	if when != nil {
+		p.tested = append(p.tested, when)
+	}
 	if verdict.Truth == model.No {
 		p.fail = value.Any(p.fail, when)
 	} else {
@@ -86,7 +93,7 @@ func (in *interpreter) repeat(loop syntax.Node, body []*syntax.Stmt, more func(*
 	if test.Truth == model.Maybe {
 		p.leave([]value.Verdict{test.Not()}, succeed())
 	}
-	in.endPoll(p, in.since(steps), in.script.place(loop).Span())
+	in.endPoll(p, in.since(steps), in.site(loop))
 	in.resume(p, f, test)
 	in.forgetCounters(loop)
 }
@@ -111,7 +118,8 @@ func (in *interpreter) try(p *poll, body []*syntax.Stmt, more func(*poll) value.
 }
 
 // endPoll adds the step that the loop is.
-func (in *interpreter) endPoll(p *poll, inner []*model.Step, span source.Span) {
+func (in *interpreter) endPoll(p *poll, inner []*model.Step, site *argv.Site) {
+	span := site.Words.Span()
 	if in.limit.State != model.Absent {
 		p.bounded = model.Yes
 	}
@@ -125,7 +133,7 @@ func (in *interpreter) endPoll(p *poll, inner []*model.Step, span source.Span) {
 	switch {
 	case p.pass != nil:
 		last = in.addGate(&model.Gate{Pass: p.pass, Fail: p.fail, Polls: true, Bounded: p.bounded}, span)
-		last.Wait.Timeout = p.timeout()
+		last.Wait.Timeout, last.Editor = p.timeout(), edit.Loop(last, site, in.session.LastReader)
 		if limit, own := in.limit, last.Wait.Timeout; own.State == model.Absent && limit != in.shell.Template.Limit {
 			last.Wait.Timeout = limit
 		}

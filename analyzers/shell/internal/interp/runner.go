@@ -4,10 +4,8 @@
 package interp
 
 import (
-	"errors"
 	"fmt"
 	"maps"
-	"strings"
 	"sync"
 
 	"mvdan.cc/sh/v3/syntax"
@@ -21,19 +19,24 @@ import (
 	"github.com/rolllint/rolllint/internal/source"
 )
 
-// Limits on one run. The largest end-to-end suites in use stay below a tenth of them.
+// Limits on one run. The largest end-to-end suites in use take about a quarter of maxWork.
 const (
 	maxScriptBytes = 1 << 20
-	maxWork        = 400_000
-	maxSteps       = 5_000
+	maxWork        = 500_000
+	maxSteps       = 3_000
 	maxCallDepth   = 40
 	maxNesting     = 500
 )
+
+// costOfParse is what starting the parser counts as, where a statement is one.
+const costOfParse = 50
 
 // Runner is an analysis.ScriptRunner. It is safe for concurrent use.
 type Runner struct {
 	pass    *analysis.Pass
 	scripts memo.Map[*source.File, *script]
+	// work is counted for a unit, as scripts and makefiles may call each other.
+	work memo.Map[*model.Unit, *int]
 
 	mu     sync.Mutex
 	called map[Function]bool
@@ -61,6 +64,7 @@ func verbatim(text string) string { return text }
 // Run implements analysis.ScriptRunner.
 func (r *Runner) Run(text source.Excerpt, shell analysis.Shell) analysis.Outcome {
 	in := r.start(shell, workdir.Absolute(shell.Dir), []string{shell.Dir})
+	in.work, _ = r.work.Get(shell.Unit, func() (*int, error) { return new(int), nil })
 	parsed, err := r.parse(text)
 	if err != nil || shell.Depth > maxCallDepth {
 		in.unit.Partial = true
@@ -82,7 +86,7 @@ func (r *Runner) start(shell analysis.Shell, dir model.Text, guesses []string) *
 		session:  &tools.Session{Pass: r.pass, Unit: shell.Unit, Versions: shell.Versions},
 		files:    &workdir.Files{Repo: r.pass.Repo, Guesses: guesses},
 		followed: map[string]bool{}, called: map[Function]bool{}, identities: map[string]int{},
-		functions: map[string]function{},
+		functions: map[string]function{}, work: new(int),
 	}
 	in.flow = flow{last: shell.After, dir: dir, vars: &variables{}}
 	in.manner, in.limit, in.via, in.depth = shell.Template.Manner, shell.Template.Limit, shell.Template.Via, shell.Depth
@@ -111,24 +115,6 @@ func (r *Runner) parse(text source.Excerpt) (*script, error) {
 		r.pass.Skip(span.File.Path, fmt.Sprintf("the shell script cannot be read at line %d, column %d: %v", at.Line, at.Column, err))
 	}
 	return parsed, err
-}
-
-// parse returns the offset of the fault with an error.
-func parse(text source.Excerpt) (*script, int, error) {
-	if len(text.Text) > maxScriptBytes {
-		return nil, 0, fmt.Errorf("it is larger than the limit of %d MiB", maxScriptBytes>>20)
-	}
-	file, err := syntax.NewParser(syntax.Variant(syntax.LangBash)).Parse(strings.NewReader(text.Text), "")
-	if parseErr, ok := errors.AsType[syntax.ParseError](err); ok {
-		return nil, min(int(parseErr.Pos.Offset()), len(text.Text)), errors.New(model.Text(parseErr.Text).String())
-	}
-	if langErr, ok := errors.AsType[syntax.LangError](err); ok {
-		return nil, min(int(langErr.Pos.Offset()), len(text.Text)), fmt.Errorf("bash does not have %s", langErr.Feature)
-	}
-	if err != nil {
-		return nil, 0, err
-	}
-	return &script{text: &text, stmts: file.Stmts}, 0, nil
 }
 
 func (r *Runner) load(name string) (*script, error) {

@@ -43,6 +43,7 @@ func (r *Runner) Script(name string) *model.Unit {
 	unit := &model.Unit{Path: name}
 	if in, parsed, ok := r.open(name, unit); ok {
 		in.followed[name] = true
+		r.work.Set(unit, in.work)
 		in.process(parsed, func() value.Verdict { return in.list(parsed.stmts, true) })
 		r.finish(in)
 	}
@@ -93,6 +94,7 @@ func (r *Runner) Helpers(name string, functions []Function) map[Function]Helper 
 	for _, f := range functions {
 		unit := &model.Unit{Path: name, Variant: f.Name, Partial: true}
 		in, _, _ := r.open(name, unit)
+		in.work = loaded.work
 		in.vars, in.functions, in.identities = loaded.vars.fork(), maps.Clone(loaded.functions), maps.Clone(loaded.identities)
 		in.process(parsed, func() value.Verdict {
 			verdict := in.callFunction(f.Name, arguments{open: true})

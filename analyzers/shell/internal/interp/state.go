@@ -36,7 +36,7 @@ type interpreter struct {
 	followed   map[string]bool
 	called     map[Function]bool
 	identities map[string]int
-	work       int
+	work       *int
 	// serial numbers loops and process substitutions.
 	serial int
 }
@@ -81,8 +81,9 @@ type arguments struct {
 }
 
 type function struct {
-	script *script
-	body   *syntax.Stmt
+	script   *script
+	body     *syntax.Stmt
+	exported bool
 }
 
 // variable is immutable. A plain variable is an array of one item.
@@ -141,7 +142,7 @@ func (in *interpreter) merge(verdict value.Verdict, then, otherwise flow) flow {
 	if then.vars.origin == otherwise.vars.origin {
 		return merged
 	}
-	in.work += len(then.vars.table) / 32
+	*in.work += len(then.vars.table) / 32
 	var changed []string
 	for name, v := range then.vars.table {
 		if otherwise.vars.table[name] != v {
@@ -228,21 +229,21 @@ func (in *interpreter) workdir() workdir.Dir { return workdir.Dir{Files: in.file
 func (in *interpreter) print(v value.Value) {
 	if in.capturing {
 		in.out = value.Concat(in.out, v)
-		in.work += in.out.Size() / 16
+		*in.work += in.out.Size() / 8
 	}
 }
 
 // exhausted reports whether the run has passed a limit, and says so once.
 func (in *interpreter) exhausted() bool {
 	const reported = 1 << 30
-	if in.work++; in.work < maxWork && len(in.unit.Steps) < maxSteps && in.nesting < maxNesting {
+	if *in.work++; *in.work < maxWork && len(in.unit.Steps) < maxSteps && in.nesting < maxNesting {
 		return false
 	}
-	if span := in.script.text.Locate(0, 0); in.work < reported && !in.quiet && !span.IsZero() {
+	if span := in.script.text.Locate(0, 0); *in.work < reported && !in.quiet && !span.IsZero() {
 		in.unit.Partial = true
 		in.add(&model.Step{Title: "the rest of the script", Action: model.ActionOther, Span: span})
 		in.runner.pass.Skip(span.File.Path, "the shell script runs too many commands to follow to its end")
 	}
-	in.work = reported
+	*in.work = reported
 	return true
 }

@@ -1,6 +1,7 @@
 package interp
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 
@@ -53,11 +54,26 @@ func (in *interpreter) run(stmt *syntax.Stmt) value.Verdict {
 	return verdict
 }
 
+// background starts a job. Its steps follow one another, and what comes next
+// follows none of them until a "wait".
 func (in *interpreter) background(body func() value.Verdict) {
-	last, manner := in.last, in.manner
-	in.manner.Background = true
+	last, jobs, steps := in.last, in.jobs, len(in.unit.Steps)
+	in.jobs = nil
 	in.subshell(body)
-	in.jobs, in.last, in.manner = union(in.jobs, in.last), last, manner
+	for _, step := range in.last {
+		if step.ID >= steps {
+			step.Manner.Background, jobs = true, append(slices.Clip(jobs), step)
+		}
+	}
+	in.last, in.jobs = last, jobs
+}
+
+// awaitJobs is "wait". After "wait -n" any one of the jobs may still run.
+func (in *interpreter) awaitJobs(onlyFirst bool) {
+	for _, step := range in.jobs {
+		step.Manner.Background = onlyFirst && len(in.jobs) > 1 || in.manner.Background
+	}
+	in.last, in.jobs = union(in.last, in.jobs), nil
 }
 
 func (in *interpreter) redirected(stmt *syntax.Stmt) value.Verdict {
@@ -181,11 +197,11 @@ func (in *interpreter) pipe(command *syntax.BinaryCmd) value.Verdict {
 
 // subshell runs body in a process of its own, which keeps its variables to itself.
 func (in *interpreter) subshell(body func() value.Verdict) value.Verdict {
-	before := in.fork()
+	before, manner := in.fork(), in.manner
 	f := &frame{kind: processFrame}
 	verdict := in.within(f, body)
 	in.runTraps(f)
-	in.vars, in.args, in.dir = before.vars, before.args, before.dir
+	in.vars, in.args, in.dir, in.manner = before.vars, before.args, before.dir, manner
 	return verdict
 }
 

@@ -1,6 +1,7 @@
 package interp
 
 import (
+	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -125,7 +126,7 @@ func (in *interpreter) evaluate(text value.Value) value.Verdict {
 	if len(in.via) > 0 {
 		at = in.via[len(in.via)-1].Span
 	}
-	in.work += len(text.Text) / 16
+	*in.work += costOfParse + len(text.Text)/8
 	parsed, _, err := parse(text.Excerpt(at))
 	if err != nil || text.Trim(value.Blanks).Text.IsHole() {
 		if !in.quiet {
@@ -154,6 +155,7 @@ func (in *interpreter) follow(file string, name argv.Arg, body func(*script) val
 	}
 	parsed, err := in.runner.load(file)
 	if err != nil {
+		in.unit.Partial = true
 		return in.unknown("script", []argv.Arg{name})
 	}
 	in.followed[file] = true
@@ -163,7 +165,8 @@ func (in *interpreter) follow(file string, name argv.Arg, body func(*script) val
 func (in *interpreter) execute(file string, name argv.Arg, args []argv.Arg) value.Verdict {
 	return in.follow(file, name, func(parsed *script) value.Verdict {
 		before, functions := in.fork(), in.functions
-		in.vars, in.functions = &variables{}, map[string]function{}
+		in.vars, in.functions = &variables{}, maps.Clone(functions)
+		maps.DeleteFunc(in.functions, func(_ string, f function) bool { return !f.exported })
 		for name, v := range before.vars.table {
 			if v.exported {
 				in.vars.set(name, v)
@@ -243,7 +246,7 @@ func (in *interpreter) runMakefile(makefile, folder string, program argv.Arg, op
 				shell.Env[name] = v.items[0].Text
 			}
 		}
-		in.work += maxWork / 200
+		*in.work += maxWork / 1000
 		if outcome, ok := in.runner.pass.Makefiles.Run(makefile, targets, overrides, shell); ok {
 			in.last, followed = outcome.Last, true
 		}

@@ -22,6 +22,9 @@ const helmValued = "n namespace kube-context kubeconfig f values set set-string 
 func helm(c Call) (value.Value, value.Verdict) {
 	line := argv.Parse(c.Args[1:], helmValued)
 	verb, line := subcommand(line)
+	if verb.Text == "secrets" {
+		verb, line = subcommand(line)
+	}
 	switch verb.Text {
 	case "install", "upgrade":
 		c.install(verb, line)
@@ -36,7 +39,7 @@ func helm(c Call) (value.Value, value.Verdict) {
 		}
 	case "uninstall", "delete":
 		c.step(verb, &model.Step{Action: model.ActionDelete, Title: line.Operand(0).Text.String(), Cluster: c.cluster(line)})
-	case "test", "rollback", "secrets":
+	case "test", "rollback":
 		c.step(verb, &model.Step{Action: model.ActionOther, Cluster: c.cluster(line)})
 	}
 	return undecided()
@@ -103,6 +106,9 @@ func (c Call) helmVersion(line argv.Line) model.Deployer {
 	deployer := c.deployer(model.ToolHelm)
 	if wait := line.Last("wait"); wait.Text == "legacy" {
 		deployer.Flavour = "legacy"
+	}
+	if c.installedHelm.Version != "" {
+		deployer.Version, deployer.VersionSpan = c.installedHelm.Version, c.installedHelm.VersionSpan
 	}
 	if deployer.Version != "" {
 		return deployer

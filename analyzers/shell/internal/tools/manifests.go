@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/labels"
+
 	"github.com/rolllint/rolllint/analyzers/shell/internal/argv"
 	"github.com/rolllint/rolllint/analyzers/shell/internal/value"
 	"github.com/rolllint/rolllint/internal/model"
@@ -42,7 +44,26 @@ func (c Call) manifests(line argv.Line) batch {
 		c.readStream(&b, c.overlay(flag.Text), flag.Span())
 		b.tool = model.ToolKustomize
 	}
+	if selector := line.Last("l", "selector").Text; selector != "" {
+		b.keep(selector)
+	}
 	return b
+}
+
+// keep leaves the objects that a label selector picks.
+func (b *batch) keep(written model.Text) {
+	selector, err := labels.Parse(string(written))
+	if err != nil || !written.Known() {
+		b.objects, b.unseen = nil, append(b.unseen, written)
+		return
+	}
+	b.objects = slices.DeleteFunc(b.objects, func(object *model.Object) bool {
+		set := labels.Set{}
+		for _, label := range object.Body.Get("metadata", "labels").Fields() {
+			set[label.Key] = string(label.Text)
+		}
+		return !selector.Matches(set)
+	})
 }
 
 func (c Call) readPath(b *batch, name model.Text, recursive bool, span source.Span) {

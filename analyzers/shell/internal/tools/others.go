@@ -1,6 +1,8 @@
 package tools
 
 import (
+	"cmp"
+	"fmt"
 	"strings"
 
 	"github.com/rolllint/rolllint/analyzers/shell/internal/argv"
@@ -49,10 +51,29 @@ func byVerb(c Call) (value.Value, value.Verdict) {
 	}
 	if action, found := actions[verb.String()+" "+line.Operand(1).String()]; found {
 		c.step(verb, &model.Step{Action: action, Title: line.Operand(1).String()})
+		if action == model.ActionCreateCluster && c.home == "" {
+			c.home = contextOf(Name(c.Args[0].Text), line)
+		}
 	} else if action, found := actions[verb.String()]; found {
 		c.step(verb, &model.Step{Action: action})
 	}
 	return undecided()
+}
+
+// contextOf returns the context that kind or k3d makes for a new cluster.
+func contextOf(tool string, line argv.Line) model.Text {
+	return model.Text(tool) + "-" + cmp.Or(line.Last("n", "name").Text, line.Operand(2).Text, "kind")
+}
+
+// NoteDownload learns Helm's version from a command that fetches it.
+func (s *Session) NoteDownload(args []argv.Arg) {
+	for _, arg := range args {
+		for _, major := range []int{3, 4} {
+			if text := arg.String(); strings.HasSuffix(text, fmt.Sprint("/get-helm-", major)) || strings.Contains(text, fmt.Sprint("/helm-v", major, ".")) {
+				s.installedHelm = model.Deployer{Version: fmt.Sprintf(">= %d, < %d", major, major+1), VersionSpan: arg.Word.Span()}
+			}
+		}
+	}
 }
 
 func terraform(c Call) (value.Value, value.Verdict) {

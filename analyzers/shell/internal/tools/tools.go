@@ -17,13 +17,15 @@ type Session struct {
 	Pass     *analysis.Pass
 	Unit     *model.Unit
 	Versions map[model.Tool]model.Deployer
-	// LastRead is the cluster of the latest "get".
-	LastRead model.Text
+	// LastRead is the cluster of the latest "get", and LastReader its program.
+	LastRead   model.Text
+	LastReader string
 
 	// home is the context of the unit's default cluster, and context the current one.
 	home, context model.Text
 	namespace     model.Text
 	connected     bool
+	installedHelm model.Deployer
 	repositories  map[model.Text]model.Text
 	// overlays holds what "kustomize edit" has set, by folder.
 	overlays map[string]*overlayEdits

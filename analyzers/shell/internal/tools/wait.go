@@ -105,7 +105,7 @@ func (k kube) get() (value.Value, value.Verdict) {
 	if k.line.Has("raw") {
 		return undecided()
 	}
-	k.LastRead = k.cluster(k.line)
+	k.LastRead, k.LastReader = k.cluster(k.line), Name(k.Args[0].Text)
 	span := k.verb.Site.Words.Span()
 	target := k.targets(k.line)[0]
 	object := k.object(target, span)

@@ -2,6 +2,7 @@ package value
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/rolllint/rolllint/internal/model"
 )
@@ -73,10 +74,20 @@ func (v Value) With(fact Fact) Value {
 
 // Fact returns what the value stands for, if it is one thing and blanks.
 func (v Value) Fact() Fact {
-	if v = v.Trim(Blanks); len(v.pieces) == 1 && v.pieces[0].fact != nil {
-		return *v.pieces[0].fact
+	var only *Fact
+	for _, p := range v.pieces {
+		if strings.TrimLeft(v.String()[p.start:p.end], Blanks) == "" {
+			continue
+		}
+		if only != nil || p.fact == nil {
+			return Fact{}
+		}
+		only = p.fact
 	}
-	return Fact{}
+	if only == nil {
+		return Fact{}
+	}
+	return *only
 }
 
 // Parts cuts the value into the parts that it was joined from.

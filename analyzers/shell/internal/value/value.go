@@ -99,11 +99,17 @@ func (v Value) Size() int { return len(v.pieces) + len(v.Text)/256 }
 // Concat joins values.
 func Concat(values ...Value) Value {
 	var joined Value
+	length, pieces := 0, 0
+	for i := range values {
+		length, pieces = length+len(values[i].Text), pieces+len(values[i].pieces)
+	}
+	if length > maxBytes || pieces > maxPieces {
+		return Unknown()
+	}
 	var text strings.Builder
+	text.Grow(length)
+	joined.pieces = make([]piece, 0, pieces)
 	for _, v := range values {
-		if text.Len()+len(v.Text) > maxBytes || len(joined.pieces)+len(v.pieces) > maxPieces {
-			return Unknown()
-		}
 		for _, p := range v.pieces {
 			p.start, p.end = p.start+text.Len(), p.end+text.Len()
 			joined.pieces = append(joined.pieces, p)
@@ -122,6 +128,9 @@ func Concat(values ...Value) Value {
 func Join(values []Value, separator model.Text) Value {
 	if len(values) == 1 {
 		return values[0]
+	}
+	if separator == "" {
+		return Concat(values...)
 	}
 	parts := make([]Value, 0, 2*len(values))
 	for i, v := range values {

@@ -1,6 +1,7 @@
 package value
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/rolllint/rolllint/internal/model"
@@ -92,6 +93,10 @@ func combine(op model.Operator, terms ...*model.Condition) *model.Condition {
 		switch {
 		case term == nil || slices.Contains(joined.Terms, term):
 			continue
+		case op == model.OpOr && term.Op == model.OpAnd && len(joined.Terms) > 0:
+			joined.Terms = append(joined.Terms, Given(term, joined.Terms))
+		case op == model.OpOr && slices.ContainsFunc(joined.Terms, func(other *model.Condition) bool { return opposed(term, other) }):
+			return nil
 		case term.Op == op:
 			joined.Terms = append(joined.Terms, term.Terms...)
 		default:
@@ -108,6 +113,21 @@ func combine(op model.Operator, terms ...*model.Condition) *model.Condition {
 		return &model.Condition{Op: model.OpUnknown, Span: joined.Span}
 	}
 	return joined
+}
+
+// Given drops from a conjunction the terms that only say that earlier alternatives failed.
+func Given(condition *model.Condition, failed []*model.Condition) *model.Condition {
+	if condition == nil || condition.Op != model.OpAnd {
+		return condition
+	}
+	rest := slices.DeleteFunc(slices.Clone(condition.Terms), func(term *model.Condition) bool {
+		return slices.ContainsFunc(failed, func(other *model.Condition) bool { return opposed(term, other) })
+	})
+	return cmp.Or(All(rest...), condition)
+}
+
+func opposed(a, b *model.Condition) bool {
+	return a.Op == model.OpNot && a.Terms[0] == b || b.Op == model.OpNot && b.Terms[0] == a
 }
 
 func size(condition *model.Condition) int {

@@ -1,0 +1,58 @@
+package shell
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/rolllint/rolllint/analyzers/shell/internal/interp"
+	"github.com/rolllint/rolllint/internal/analysis"
+)
+
+// candidates returns the scripts that may reach a tool of interest, by
+// themselves or through another script, and the text of every script.
+func candidates(pass *analysis.Pass) (scripts []string, texts map[string]string) {
+	named := slices.DeleteFunc(slices.Clone(pass.Files), func(name string) bool { return !interp.MayBeScript(name) })
+	texts = collect(pass, named, func(name string) string {
+		if !interp.IsScript(pass.Repo, name) {
+			return ""
+		}
+		file, err := pass.Repo.Read(name)
+		if err != nil {
+			pass.Skip(name, err.Error())
+			return ""
+		}
+		return file.Text
+	})
+	rest := slices.DeleteFunc(named, func(name string) bool { return texts[name] == "" })
+	for wanted := namesTool; ; {
+		var found []string
+		rest = slices.DeleteFunc(rest, func(name string) bool {
+			// In a narrowed run, the script that is called may be out of scope.
+			take := wanted(texts[name]) || pass.Narrowed
+			if take {
+				found = append(found, name)
+			}
+			return take
+		})
+		if len(found) == 0 {
+			slices.Sort(scripts)
+			return scripts, texts
+		}
+		scripts = append(scripts, found...)
+		wanted = func(text string) bool { return mayCall(text, found) }
+	}
+}
+
+func namesTool(text string) bool {
+	text = strings.ToLower(text)
+	return slices.ContainsFunc([]string{
+		"kubectl", "$kube", "{kube", " oc ", "\noc ", "\toc ", "(oc ", "/oc ", "=oc", "-oc}", `"oc"`, "{oc", "$oc", "helm", "kustomize",
+		"docker", "podman", "buildah", "terraform", "tofu",
+	}, func(word string) bool { return strings.Contains(text, word) })
+}
+
+// mayCall reports whether a script names one of some others, or all of a folder.
+func mayCall(text string, scripts []string) bool {
+	return strings.Contains(text, "*.sh") || slices.ContainsFunc(scripts, func(name string) bool { return strings.Contains(text, path.Base(name)) })
+}
