@@ -84,6 +84,8 @@ func (t tracer) locate(value *model.Value, candidates []*model.Value, around sou
 		around = value.Items[0].At()
 	}
 	adopt(value, origin, around)
+	// A patch does not show what else a remote chart puts there.
+	value.Open = slices.ContainsFunc(candidates, func(candidate *model.Value) bool { return !candidate.Complete() })
 }
 
 func adopt(value, origin *model.Value, around source.Span) {
