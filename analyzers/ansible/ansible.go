@@ -103,7 +103,7 @@ func (s *scope) playbook(name string) {
 	for _, play := range s.open(name).Elements() {
 		inner := s.copy()
 		inner.playDir, inner.shell.Dir = path.Dir(name), path.Dir(name)
-		inner.vars["playbook_dir"] = jinja.Text(ci.Absolute(inner.playDir)).Data
+		inner.vars["playbook_dir"] = jinja.Text(analysis.Absolute(inner.playDir)).Data
 		inner.addGroupVars()
 		inner.inherit(play)
 		if imported := field(play, "import_playbook"); imported != nil {

@@ -183,7 +183,7 @@ func (s *scope) addGroupVars() {
 
 func (s *scope) enterRole(dir string) {
 	s.roleDir = dir
-	s.vars["role_path"] = jinja.Text(ci.Absolute(dir)).Data
+	s.vars["role_path"] = jinja.Text(analysis.Absolute(dir)).Data
 	s.addFile(s.defaults, path.Join(dir, "defaults", "main"))
 	s.addFile(s.vars, path.Join(dir, "vars", "main"))
 }

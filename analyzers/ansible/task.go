@@ -7,6 +7,7 @@ import (
 
 	"github.com/rolllint/rolllint/analyzers/ansible/internal/jinja"
 	"github.com/rolllint/rolllint/analyzers/internal/ci"
+	"github.com/rolllint/rolllint/internal/analysis"
 	"github.com/rolllint/rolllint/internal/model"
 	"github.com/rolllint/rolllint/internal/source"
 )
@@ -206,7 +207,11 @@ func (s *scope) until(task *model.Value, reads []model.Read, steps []*model.Step
 		step.Manner.Retried = true
 	}
 	pass := s.evaluator().Condition(until)
-	if len(reads) == 0 && !pass.FromCluster() || len(steps) > 0 && !pass.FromCluster() {
+	if !pass.FromCluster() && len(steps) > 0 {
+		return
+	}
+	if !pass.FromCluster() && len(reads) == 0 {
+		s.add("a task that polls", task.Span.FirstLine(), model.ActionOther)
 		return
 	}
 	gate := s.gate(cmp.Or(until, task.Get("retries")), pass)
@@ -233,7 +238,7 @@ func (t task) command() []model.Read {
 	text := cmp.Or(strings.Join(words, " "), string(t.fill(written).Str()))
 	if name, rest, _ := strings.Cut(text, " "); shortName(t.module.Key) == "script" {
 		if found, ok := t.find(model.Text(name), "files"); ok {
-			text = "bash " + string(ci.Absolute(found)) + " " + rest
+			text = "bash " + string(analysis.Absolute(found)) + " " + rest
 		}
 	}
 	shell := t.shell

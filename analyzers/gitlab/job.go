@@ -68,7 +68,7 @@ func (p *pipeline) cancels(name string) model.Setting[bool] {
 }
 
 func (p *pipeline) variables(job *model.Value) map[string]model.Text {
-	written := map[string]model.Text{"CI_PROJECT_DIR": ci.Absolute(p.root), "CI": "true"}
+	written := map[string]model.Text{"CI_PROJECT_DIR": analysis.Absolute(p.root), "CI": "true"}
 	if p.runsOnTags {
 		written["CI_COMMIT_REF_NAME"], written["CI_COMMIT_REF_SLUG"] = model.Hole("CI_COMMIT_TAG"), model.Hole("CI_COMMIT_TAG")
 	}

@@ -47,10 +47,10 @@ func load(pass *analysis.Pass, name string, overrides map[string]model.Text, she
 	}
 	spelled, below := strings.CutPrefix(name, shell.Dir+"/")
 	if !below && shell.Dir != "." {
-		spelled = string(ci.Absolute(name))
+		spelled = string(analysis.Absolute(name))
 	}
 	return gnumake.Load(file, spelled, gnumake.Host{
-		Dir: shell.Dir, Root: ci.Root, Env: shell.Env, Overrides: overrides,
+		Dir: shell.Dir, Root: string(analysis.Absolute(".")), Env: shell.Env, Overrides: overrides,
 		Glob: func(pattern string) []string { return ci.Glob(pass.Repo, shell.Dir, pattern) },
 		Include: func(included string) (*source.File, bool) {
 			pass.Claim(path.Join(shell.Dir, included))

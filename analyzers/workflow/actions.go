@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/rolllint/rolllint/analyzers/internal/ci"
+	"github.com/rolllint/rolllint/analyzers/workflow/internal/expression"
 	"github.com/rolllint/rolllint/internal/model"
 )
 
@@ -41,6 +42,12 @@ func (s *setting) action(uses, with *model.Value) map[string]model.Text {
 		s.install(model.ToolKubectl, with.Get("version"))
 	case name == "docker/build-push-action":
 		s.buildAndPush(uses, with)
+	case name == "docker/metadata-action":
+		s.outputs = s.imageTags(with)
+	case name == "dflook/terraform-apply", name == "dflook/tofu-apply":
+		step := ci.Add(&s.shell, string(name), uses.Span, model.ActionApply)
+		step.Deployer.Tool, step.Unseen, s.shell.Unit.Partial = model.ToolTerraformCLI, []model.Text{"terraform"}, true
+		step.Module, _ = s.resolve(with.Get("path").Str())
 	case name == "azure/k8s-deploy":
 		s.azureDeploy(uses, with)
 	case name.has("retry", "wretry") && with.Get("command") != nil:
@@ -87,6 +94,38 @@ func (s *setting) unknown(uses *model.Value) {
 		s.shell.Unit.Partial = true
 		ci.Add(&s.shell, string(name), uses.Span, model.ActionOther)
 	}
+}
+
+// imageTags returns the outputs of docker/metadata-action. Only raw values and
+// the branch are worked out.
+func (s *setting) imageTags(with *model.Value) *model.Value {
+	var tags []string
+	for entry := range strings.Lines(string(cmp.Or(with.Get("tags").Str(), "type=ref,event=branch"))) {
+		attributes := map[string]model.Text{"type": "raw"}
+		for _, attribute := range list(expression.Text(model.Text(entry))) {
+			key, value, found := strings.Cut(string(attribute), "=")
+			if !found {
+				key, value = "value", key
+			}
+			attributes[key] = model.Text(value)
+		}
+		tag := model.Hole("metadata tag")
+		switch {
+		case strings.TrimSpace(entry) == "" || attributes["enable"] == "false":
+			continue
+		case attributes["type"] == "raw" && !strings.Contains(string(attributes["value"]), "{{"):
+			tag = attributes["value"]
+		case attributes["type"] == "ref" && attributes["event"] == "branch":
+			tag = s.shell.Env["GITHUB_REF_NAME"]
+		}
+		for _, image := range list(with.Get("images")) {
+			tags = append(tags, string(image+":"+attributes["prefix"]+tag+attributes["suffix"]))
+		}
+	}
+	if len(tags) == 0 || strings.Contains(string(with.Get("flavor").Str()), "fix=") {
+		return nil
+	}
+	return &model.Value{Type: model.Map, Items: []*model.Value{expression.Text(model.Text(strings.Join(tags, "\n"))).Named("tags")}}
 }
 
 func (s *setting) buildAndPush(uses, with *model.Value) {

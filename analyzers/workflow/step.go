@@ -8,6 +8,7 @@ import (
 
 	"github.com/rolllint/rolllint/analyzers/internal/ci"
 	"github.com/rolllint/rolllint/analyzers/workflow/internal/expression"
+	"github.com/rolllint/rolllint/internal/analysis"
 	"github.com/rolllint/rolllint/internal/model"
 )
 
@@ -22,6 +23,9 @@ func (s *setting) steps(steps *model.Value) map[string]model.Text {
 		for name, text := range inner.step(step) {
 			s.setEnv(name, text)
 			all[name] = text
+		}
+		if inner.outputs != nil {
+			s.context.Set("steps."+string(step.Get("id").Str())+".outputs", inner.outputs)
 		}
 		s.shell.After, s.shell.Versions, s.checkout = inner.shell.After, inner.shell.Versions, inner.checkout
 	}
@@ -102,8 +106,8 @@ func (s *setting) composite(name string, given *model.Value) map[string]model.Te
 	s.shell.Depth++
 	s.defaults = nil
 	s.takeInputs(document.Get("inputs"), given)
-	s.shell.Env["GITHUB_ACTION_PATH"] = ci.Absolute(path.Dir(name))
-	s.context.Set("github.action_path", expression.Text(ci.Absolute(path.Dir(name))))
+	s.shell.Env["GITHUB_ACTION_PATH"] = analysis.Absolute(path.Dir(name))
+	s.context.Set("github.action_path", expression.Text(analysis.Absolute(path.Dir(name))))
 	return s.steps(document.Get("runs", "steps"))
 }
 

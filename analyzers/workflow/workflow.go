@@ -111,6 +111,8 @@ type setting struct {
 	defaults []*model.Value
 	// cancels is the "cancel-in-progress" that holds here, if any.
 	cancels *model.Value
+	// outputs are those of the step that has just run, if they are known.
+	outputs *model.Value
 	// caller names the jobs that lead to a reusable workflow.
 	caller string
 	budget *int
@@ -125,8 +127,8 @@ func newSetting(pass *analysis.Pass, name, root string) *setting {
 	for _, field := range []string{"sha", "ref", "ref_name", "head_ref", "repository", "run_id", "run_number"} {
 		s.shell.Env["GITHUB_"+strings.ToUpper(field)] = model.Hole("github." + field)
 	}
-	s.shell.Env["GITHUB_WORKSPACE"], s.shell.Env["CI"] = ci.Absolute(root), "true"
-	s.context.Set("github.workspace", expression.Text(ci.Absolute(root)))
+	s.shell.Env["GITHUB_WORKSPACE"], s.shell.Env["CI"] = analysis.Absolute(root), "true"
+	s.context.Set("github.workspace", expression.Text(analysis.Absolute(root)))
 	return s
 }
 

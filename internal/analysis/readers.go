@@ -1,6 +1,8 @@
 package analysis
 
 import (
+	"path"
+
 	"github.com/rolllint/rolllint/internal/model"
 	"github.com/rolllint/rolllint/internal/source"
 )
@@ -94,6 +96,11 @@ type MakeRunner interface {
 	// Run adds the steps of the targets and their prerequisites. With no targets
 	// it runs the default one. ok is false if the file or a target is not there.
 	Run(makefile string, targets []string, overrides map[string]model.Text, shell Shell) (outcome Outcome, ok bool)
+}
+
+// Absolute returns the path that a script sees for a path of the repository.
+func Absolute(name string) model.Text {
+	return model.Text(path.Join(string(model.Hole("root")), name))
 }
 
 // Shell is the setting in which a script runs.

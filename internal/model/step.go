@@ -30,6 +30,8 @@ type Step struct {
 	// Images are the references that it pushes, or sets on its targets.
 	Images  []Text
 	Release *Release
+	// Module is the folder of the root module that "terraform apply" runs, if known.
+	Module string
 	// Sleep is the length of an ActionSleep.
 	Sleep Setting[time.Duration]
 	Wait  Wait

@@ -29,7 +29,7 @@ else := sprintf("pods with %q", [input.target.selector]) if input.target.selecto
 else := "all pods"
 
 messages := {
-	"created": `the wait for %s fails with "no matching resources found" if their controller has not created them yet`,
+	"created": `the wait for %s can start before they exist: it fails with "no matching resources found", or passes without them`,
 	"updated": "the wait for %s can pass on the old pods, or fail when they are deleted",
 	"operated": `the wait for %s fails with "not found" until the operator has created it`,
 	"unexplained": "the wait for %s fails if none exists yet, and does not see those created after it starts",

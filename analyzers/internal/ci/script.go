@@ -12,15 +12,9 @@ import (
 	"github.com/rolllint/rolllint/internal/source"
 )
 
-// Root is how scripts spell the absolute path of the repository.
-var Root = string(model.Hole("root"))
-
-// Absolute spells a path of the repository for a script.
-func Absolute(name string) model.Text { return model.Text(path.Join(Root, name)) }
-
 // Resolve returns the path in the repository that name leads to from dir.
 func Resolve(dir string, name model.Text) (string, bool) {
-	if inRepo, found := strings.CutPrefix(string(name), Root); found {
+	if inRepo, found := strings.CutPrefix(string(name), string(analysis.Absolute("."))); found {
 		dir, name = ".", model.Text("."+inRepo)
 	}
 	return path.Join(dir, string(name)), name.Known() && !path.IsAbs(string(name))
@@ -112,4 +106,21 @@ func Document(pass *analysis.Pass, name string) *model.Value {
 	}
 	pass.Count(file)
 	return documents[len(documents)-1]
+}
+
+// ClosingBraces finds the first "}}" that is not between quotes, or returns -1.
+func ClosingBraces(text, quotes string) int {
+	var quote byte
+	for at := range len(text) {
+		switch {
+		case quote == text[at]:
+			quote = 0
+		case quote != 0:
+		case strings.IndexByte(quotes, text[at]) >= 0:
+			quote = text[at]
+		case strings.HasPrefix(text[at:], "}}"):
+			return at
+		}
+	}
+	return -1
 }

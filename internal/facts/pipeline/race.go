@@ -83,6 +83,8 @@ func (r *Race) withPods(u *facts.Unit) bool {
 			if updates(step) || r.appliedBefore(u, step) {
 				r.Cause = Updated
 			}
+			// A change to a workload of another name may have nothing to do with these pods.
+			r.Straight = r.Straight && (makes == model.Yes || applies(step)) && r.Wait.Manner.Tolerated.IsZero()
 			return r.Cause == Updated || !exist && !settles
 		case settles, isLongSleep(step):
 			exist = true
@@ -113,6 +115,7 @@ func (r *Race) madeBy(u *facts.Unit, step *model.Step) (makes model.Truth, bare 
 		case !applies(step) || object.Kind == "CronJob" || len(step.Hook) > 0:
 		case object.Kind == "Pod":
 			bare = bare || workload != nil && r.selects(workload) == model.Yes
+		case workload != nil && isRepeat(u, object):
 		case workload != nil:
 			note(facts.RefTo(object), workload, r.selects(workload))
 		case !facts.BuiltInGroup(object.Group()) && r.named(object.Name):
@@ -132,7 +135,19 @@ func (r *Race) madeBy(u *facts.Unit, step *model.Step) (makes model.Truth, bare 
 	return makes, bare && makes != model.Yes
 }
 
+// isRepeat reports whether the same manifest was applied before, so that nothing changes.
+func isRepeat(u *facts.Unit, object *model.Object) bool {
+	return len(object.Step.Images) == 0 && releaseOf(object.Step).Release == nil &&
+		slices.ContainsFunc(u.Find(object.Step, facts.RefTo(object)), func(old *model.Object) bool {
+			return old.Span == object.Span && u.Order().Before(old.Step, object.Step) &&
+				!slices.ContainsFunc(u.Steps[old.Step.ID:object.Step.ID], func(step *model.Step) bool { return step.Action == model.ActionDelete })
+		})
+}
+
 func (r *Race) selects(workload *facts.Workload) model.Truth {
+	if workload.Kind == "Job" && mentions(string(r.Target.Selector), "job-name=") {
+		return model.TruthOf(r.named(workload.Name))
+	}
 	if !r.Target.All {
 		return model.TruthOf(facts.SameNamespace(workload.Namespace, r.Target.Namespace)).And(facts.MatchesText(r.Target.Selector, workload.Labels))
 	}
@@ -150,7 +165,7 @@ func (r *Race) owner(u *facts.Unit, from *model.Step, target model.Ref) (*facts.
 	switch {
 	case !facts.SameNamespace(target.Namespace, r.Target.Namespace):
 		return nil, model.No
-	case r.Target.All || r.named(target.Name) || target.Selector == r.Target.Selector:
+	case r.Target.All || r.resembles(target.Name) || target.Selector == r.Target.Selector:
 		return nil, model.Yes
 	}
 	return nil, model.Maybe
@@ -159,6 +174,14 @@ func (r *Race) owner(u *facts.Unit, from *model.Step, target model.Ref) (*facts.
 // named reports whether the selector has a name as one of its values.
 func (r *Race) named(name model.Text) bool {
 	return name != "" && strings.Contains(string(r.Target.Selector)+",", "="+string(name)+",")
+}
+
+// resembles reports whether a value of the selector is a part of a name, as in "app=api" and "api-server".
+func (r *Race) resembles(name model.Text) bool {
+	return slices.ContainsFunc(strings.Split(string(r.Target.Selector), ","), func(term string) bool {
+		_, value, _ := strings.Cut(term, "=")
+		return value != "" && strings.Contains("-"+string(name)+"-", "-"+value+"-")
+	})
 }
 
 // mayConcern reports whether an earlier wait may be for the same pods, or for their controller.

@@ -115,10 +115,12 @@ func replacesPods(step *model.Step, image images.Ref) bool {
 	})
 }
 
-// isTag reports whether a reference names an image by its tag alone.
+// isTag reports whether a reference names an image by its tag alone. Where a
+// registry or an owner is unknown, the last part of the name decides.
 func isTag(text model.Text, image images.Ref) bool {
 	ref := images.Parse(text)
-	return ref.Digest == "" && ref.Same(image) == model.Yes
+	return ref.Digest == "" && ref.Tag.Equal(image.Tag) == model.Yes && ref.Name() == image.Name() && ref.Same(image) != model.No &&
+		(ref.Repository == image.Repository || strings.Contains(string(ref.Repository), "/"))
 }
 
 func deploysTag(u *facts.Unit, step *model.Step, image images.Ref) (SameTag, bool) {

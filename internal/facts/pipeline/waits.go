@@ -1,9 +1,11 @@
 package pipeline
 
 import (
+	"path"
 	"slices"
 	"time"
 
+	"github.com/rolllint/rolllint/internal/deployers"
 	"github.com/rolllint/rolllint/internal/facts"
 	"github.com/rolllint/rolllint/internal/model"
 )
@@ -25,7 +27,10 @@ func UnboundedWaits(u *facts.Unit) []Unbounded {
 	var found []Unbounded
 	for _, step := range u.Steps {
 		if gate := step.Wait.Gate; gate != nil && gate.Polls && gate.Bounded == model.No && !limited(step) {
-			found = append(found, Unbounded{Step: step, Target: append(slices.Clip(step.Wait.Targets), model.Ref{})[0], Polls: true})
+			// A loop and the blocking command that it repeats are one wait.
+			if last := len(found) - 1; last < 0 || !step.Span.Contains(found[last].Step.Span) {
+				found = append(found, Unbounded{Step: step, Target: append(slices.Clip(step.Wait.Targets), model.Ref{})[0], Polls: true})
+			}
 		}
 	}
 	var last *model.Step
@@ -149,7 +154,7 @@ func changeOf(u *facts.Unit, step *model.Step) (change Change, rolls bool) {
 		}
 	}
 	unseen := slices.ContainsFunc(step.Unseen, func(name model.Text) bool {
-		return len(step.Images) > 0 || mentions(name.Suffix(), "deployment", "statefulset", "daemonset")
+		return len(step.Images) > 0 || path.Ext(name.Suffix()) != "" && mentions(path.Base(name.Suffix()), "deployment", "statefulset", "daemonset")
 	})
 	return change, len(change.Workloads) > 0 || unseen || step.Release != nil && step.Release.Remote
 }
@@ -198,12 +203,38 @@ func holdsLock(u *facts.Unit, step *model.Step) bool {
 		}))
 }
 
-// longestWait returns the longest limit among a step's waits and those of its parts.
+// longestWait returns the longest limit among the waits of a release, or of the
+// root module that a step applies.
 func longestWait(u *facts.Unit, step *model.Step) model.Setting[time.Duration] {
 	longest := ownWait(step).Timeout
-	for _, await := range u.Awaits() {
-		if await.Step.Parent == step && await.On == model.Yes && await.Timeout.Known() && await.Timeout.Value > longest.Value {
+	raise := func(await *facts.Await) {
+		if await.On == model.Yes && await.Timeout.Known() && await.Timeout.Value > longest.Value {
 			longest = await.Timeout
+		}
+	}
+	for _, await := range u.Awaits() {
+		if await.Step.Parent == step {
+			raise(await)
+		}
+	}
+	for _, unit := range u.Project.Units {
+		if step.Module == "" || unit.Path != step.Module {
+			continue
+		}
+		module := u.Project.Index(unit)
+		for _, resource := range unit.Steps {
+			if !deployers.TraitsOf(resource.Deployer.Tool).Terraform {
+				continue
+			}
+			// A remote chart has a wait, but no objects in view.
+			if resource.Release != nil {
+				raise(&facts.Await{Behaviour: ownWait(resource)})
+			}
+			for _, object := range resource.Objects {
+				for _, await := range module.AwaitsOf(object) {
+					raise(await)
+				}
+			}
 		}
 	}
 	return longest

@@ -70,7 +70,8 @@ func (e expression) values(nodes []*tree.Node) []Value {
 func (e expression) evaluate(node *tree.Node) Value {
 	switch node.Kind {
 	case tree.String:
-		return Data(model.Scalar(model.Text(node.Text), e.span(node)))
+		// Ansible fills in the templates in a string that it passes to a lookup.
+		return e.Fill(model.Scalar(model.Text(node.Text), e.span(node)))
 	case tree.Number:
 		return Data(&model.Value{Type: model.Number, Text: model.Text(node.Text)})
 	case tree.Constant:

@@ -3,6 +3,7 @@ package jinja
 import (
 	"strings"
 
+	"github.com/rolllint/rolllint/analyzers/internal/ci"
 	"github.com/rolllint/rolllint/internal/model"
 	"github.com/rolllint/rolllint/internal/source"
 )
@@ -18,7 +19,7 @@ func (e *Evaluator) Fill(value *model.Value) Value {
 	}
 	filled := *value
 	e.work++
-	if text := strings.TrimSpace(string(value.Text)); strings.HasPrefix(text, "{{") && strings.Index(text, "}}") == len(text)-2 {
+	if text := strings.TrimSpace(string(value.Text)); strings.HasPrefix(text, "{{") && ci.ClosingBraces(text, `'"`) == len(text)-2 {
 		result := e.Expression(excerpt(value).Derive(strings.Trim(text[2:len(text)-2], "-")))
 		if result.Data != nil {
 			filled = *result.Data
@@ -115,6 +116,9 @@ func nextTag(text string, at int) (start, end int) {
 	for start = at; start+1 < len(text); start++ {
 		if kind := strings.IndexByte("{%#", text[start+1]); text[start] == '{' && kind >= 0 {
 			length := strings.Index(text[start+2:], []string{"}}", "%}", "#}"}[kind])
+			if kind == 0 {
+				length = ci.ClosingBraces(text[start+2:], `'"`)
+			}
 			if length < 0 {
 				break
 			}

@@ -77,9 +77,13 @@ func (s *Session) NoteDownload(args []argv.Arg) {
 }
 
 func terraform(c Call) (value.Value, value.Verdict) {
+	folder := model.Text(".")
 	for _, arg := range c.Args[1:] {
-		if text := arg.String(); text == "apply" {
+		if _, named, found := arg.Cut("-chdir="); found {
+			folder = named.Text
+		} else if text := arg.String(); text == "apply" {
 			step := c.step(arg, &model.Step{Action: model.ActionApply, Deployer: c.deployer(model.ToolTerraformCLI)})
+			step.Module, _ = c.Dir.Find(folder)
 			c.unseen(step, "terraform")
 			break
 		} else if !strings.HasPrefix(text, "-") && !argv.Among(text, "run run-all") {

@@ -8,14 +8,13 @@ import (
 	"strings"
 
 	"github.com/rolllint/rolllint/analyzers/shell/internal/value"
+	"github.com/rolllint/rolllint/internal/analysis"
 	"github.com/rolllint/rolllint/internal/model"
 	"github.com/rolllint/rolllint/internal/source"
 )
 
 // Absolute returns the path that a script sees for a path of the repository.
-func Absolute(name string) model.Text {
-	return model.Text(path.Join(string(model.Hole("root")), name))
-}
+func Absolute(name string) model.Text { return analysis.Absolute(name) }
 
 // Start is the working directory of a script that nothing in view runs.
 func Start() model.Text { return model.Hole("PWD") }

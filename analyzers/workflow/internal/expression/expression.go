@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/rolllint/rolllint/analyzers/internal/ci"
 	"github.com/rolllint/rolllint/internal/model"
 	"github.com/rolllint/rolllint/internal/source"
 )
@@ -59,18 +60,7 @@ func (c Context) interpolate(text string) model.Text {
 	return model.Hole("")
 }
 
-// closing finds the first "}}" that is not in a string.
-func closing(text string) int {
-	quoted := false
-	for at := range len(text) {
-		if text[at] == '\'' {
-			quoted = !quoted
-		} else if !quoted && strings.HasPrefix(text[at:], "}}") {
-			return at
-		}
-	}
-	return -1
-}
+func closing(text string) int { return ci.ClosingBraces(text, "'") }
 
 // Holds evaluates the value of an "if", which may leave out the braces.
 func (c Context) Holds(condition *model.Value) model.Truth {
