@@ -18,7 +18,7 @@ var (
 		return regexp.MustCompile(`\$\{\{?[^{}]*\}\}?|\{\{[^{}]*\}\}|\$\([A-Za-z_][\w.]*\)|\$[A-Z][A-Z0-9_]+|<%=?[^%]*%>|__[A-Z][A-Z0-9_]*__`)
 	})
 	templateMarker = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`\{\{|\{%|<%|\$\{|%\{|#@|\[\[ *[.\w]+ *\]\]|%\(?\w*\)?[sdv]\b|@\w+@|%\w+%|(?m)^\s*(\$\(?\w+|<[\w -]+>\s*$|\.\.\.\s*\n\s*\S)`)
+		return regexp.MustCompile(`\{\{|\{[\w.-]+\}|\{%|<%|\$\{|%\{|#@|\[\[ *[.\w]+ *\]\]|%\(?\w*\)?[sdv]\b|@\w+@|%\w+%|(?m)^\s*(\$\(?\w+|<[\w -]+>\s*$|\.\.\.\s*\n\s*\S)`)
 	})
 )
 

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"iter"
 	"regexp"
+	"sort"
 	"strconv"
 	"strings"
 
@@ -111,7 +112,9 @@ func syntaxError(text source.Excerpt, err error) *Error {
 	if match := errorLine.FindStringSubmatch(cause); match != nil {
 		line, _ = strconv.Atoi(match[1])
 		cause = cause[len(match[0]):]
-		if countsFromZero(cause) {
+		if namesBlockStart(cause) {
+			line = firstFailingLine(text.Text, lines, err)
+		} else if countsFromZero(cause) {
 			line++
 		}
 	} else if name, found := strings.CutPrefix(cause, "unknown anchor '"); found {
@@ -125,10 +128,23 @@ func syntaxError(text source.Excerpt, err error) *Error {
 	return &Error{Span: text.Locate(start+indent, start+len(content)), Cause: cause, Document: text.Text}
 }
 
+// namesBlockStart picks the errors for which the library gives the line at which
+// the enclosing block starts, which may be far above the fault.
+func namesBlockStart(cause string) bool {
+	return cause == "did not find expected key" || cause == "did not find expected '-' indicator"
+}
+
+func firstFailingLine(text string, lines []int, failure error) int {
+	return 1 + sort.Search(len(lines)-1, func(i int) bool {
+		err := yaml.Unmarshal([]byte(text[:lines[i+1]]), new(yaml.Node))
+		return err != nil && err.Error() == failure.Error()
+	})
+}
+
 // countsFromZero picks the errors of the library's parser, whose line numbers,
 // unlike its scanner's, start at 0.
 func countsFromZero(cause string) bool {
-	for _, expected := range []string{"key", "'-' indicator", "node content", "',' or", "<document start>"} {
+	for _, expected := range []string{"node content", "',' or", "<document start>"} {
 		if strings.HasPrefix(cause, "did not find expected "+expected) {
 			return true
 		}

@@ -44,10 +44,11 @@ func TestScalarsAreReadAsKubernetesDoes(t *testing.T) {
 
 func TestErrorsHaveTheirLine(t *testing.T) {
 	for text, line := range map[string]int{
-		"a: 1\n---\nb: 1\nc: d: e\n": 4,
-		"a: 1\nb: *missing\n":        2,
-		"a: 1\nb:\n\tc: 1\n":         3,
-		"a: &a [*a]\n":               1,
+		"a: 1\n---\nb: 1\nc: d: e\n":                  4,
+		"a: 1\nb: *missing\n":                         2,
+		"a: 1\nb:\n\tc: 1\n":                          3,
+		"a:\n  b: 1\n  c:\n    d: 1\n   e: 1\nf: 1\n": 5,
+		"a: &a [*a]\n":                                1,
 		"a: 1\nb: " + strings.Repeat("[", 600) + strings.Repeat("]", 600): 2,
 	} {
 		if _, _, err := parse(text); err == nil || AsError(err).Span.From().Line != line {
