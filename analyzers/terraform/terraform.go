@@ -10,27 +10,66 @@ import (
 
 	"github.com/rolllint/rolllint/analyzers/terraform/internal/instance"
 	"github.com/rolllint/rolllint/analyzers/terraform/internal/module"
+	"github.com/rolllint/rolllint/analyzers/terraform/internal/plan"
 	"github.com/rolllint/rolllint/analyzers/terraform/internal/steps"
 	"github.com/rolllint/rolllint/internal/analysis"
 )
 
-// Analyzer makes a unit of each root module: a folder that no module in scope calls.
+// Analyzer makes a unit of each root module: a folder that no module in scope
+// calls, or a plan of one.
 var Analyzer = analysis.Analyzer{Run: run}
 
 func run(pass *analysis.Pass) {
 	loader := &module.Loader{Pass: pass}
 	dirs := moduleDirs(pass)
 	calls := localCalls(loader, dirs)
-	pass.Each(roots(dirs, calls), func(dir string) {
+	planned := readPlans(loader)
+	pass.Each(slices.DeleteFunc(roots(dirs, calls), func(dir string) bool { return planned[dir] }), func(dir string) {
 		// Most roots call nothing, and their syntax trees can go as soon as they are read.
 		load := loader.Load
 		if _, parsed := calls[dir]; parsed {
 			load = loader.Shared
 		}
-		if root := instance.NewRoot(loader, load(dir)); steps.Wanted(root) {
+		if root := instance.NewRoot(loader, load(dir), nil); steps.Wanted(root) {
 			pass.Emit(steps.Build(root))
 		}
 	})
+}
+
+// readPlans makes a unit of each plan, and returns the root modules that these stand for.
+func readPlans(loader *module.Loader) map[string]bool {
+	pass, planned := loader.Pass, map[string]bool{}
+	var mu sync.Mutex
+	candidates := slices.DeleteFunc(slices.Clone(pass.Files), func(name string) bool { return path.Ext(name) != ".json" })
+	pass.Each(candidates, func(name string) {
+		file, err := pass.Repo.Read(name)
+		if err != nil || !plan.Is(file.Text) {
+			return
+		}
+		saved, problem := plan.Read(file)
+		if problem != nil {
+			pass.Claim(name)
+			pass.Broken(problem.Span, problem.Cause)
+		}
+		if saved == nil {
+			return
+		}
+		pass.Claim(name)
+		pass.Count(file)
+		config := saved.Module(nil)
+		if dir, found := saved.SourceDir(loader); found {
+			config = loader.Shared(dir)
+			mu.Lock()
+			planned[dir] = true
+			mu.Unlock()
+		}
+		if root := instance.NewRoot(loader, config, saved); steps.Wanted(root) {
+			unit := steps.Build(root)
+			unit.Path = name
+			pass.Emit(unit)
+		}
+	})
+	return planned
 }
 
 func moduleDirs(pass *analysis.Pass) []string {

@@ -66,8 +66,8 @@ type Finding struct {
 	IgnoredBy Annotation
 	// Units names the units that reach the fault.
 	Units []string
-	// Folder is the unit's path if it is a folder. To name a root module or an
-	// overlay selects the findings in the modules and bases that it deploys.
+	// Folder is the unit's path if it is a folder or a plan. To name a root module,
+	// a plan or an overlay selects the findings in the modules and bases that it deploys.
 	Folder string
 	// Fingerprint identifies the finding when lines move. Triage sets it.
 	Fingerprint string

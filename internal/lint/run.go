@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 
@@ -148,7 +149,7 @@ func judgeUnits(ctx context.Context, rules *engine.Engine, a *Analysis) ([]findi
 			}
 		}()
 		found[i], errs[i] = rules.JudgeUnit(ctx, a.Project.Index(a.Units[i]))
-		if len(found[i]) > 0 && a.Project.Repo.IsDir(a.Units[i].Path) {
+		if len(found[i]) > 0 && (a.Project.Repo.IsDir(a.Units[i].Path) || path.Ext(a.Units[i].Path) == ".json") {
 			for j := range found[i] {
 				found[i][j].Folder = a.Units[i].Path
 			}

@@ -15,6 +15,10 @@ import (
 	"github.com/rolllint/rolllint/internal/source"
 )
 
+// Unknowable names a function whose result is unknown whatever its arguments. No
+// configuration can call it.
+const Unknowable = "?"
+
 // call is one use of a function, with its arguments evaluated.
 type call struct {
 	Scope
@@ -51,7 +55,7 @@ func (s Scope) call(e *hclsyntax.FunctionCallExpr, span source.Span) *value.Valu
 		return s.try(e.Args)
 	case "can":
 		return s.can(e.Args)
-	case "uuid", "timestamp", "bcrypt":
+	case "uuid", "timestamp", "bcrypt", Unknowable:
 		// Two calls of these give two values.
 		return value.Hole("")
 	}

@@ -1,6 +1,7 @@
 package instance
 
 import (
+	"cmp"
 	"fmt"
 	"strconv"
 
@@ -50,7 +51,9 @@ func (m *Module) expand(block *hclsyntax.Block) *expansion {
 	e := &expansion{module: m, block: block}
 	m.instances[block] = e
 	e.count, e.forEach = m.Scope.Argument(block.Body, "count"), m.Scope.Argument(block.Body, "for_each")
-	switch {
+	switch repeats := cmp.Or(e.count, e.forEach); {
+	case m.root.plan != nil && repeats != nil && !repeats.Known():
+		e.byPlan()
 	case e.count != nil:
 		e.byCount()
 	case e.forEach != nil:
@@ -71,6 +74,17 @@ func (e *expansion) admit(count int) bool {
 			fmt.Sprintf("the root module has more than the limit of %d instances of resources and modules", maxInstances))
 	}
 	return !root.Stopped()
+}
+
+func (e *expansion) byPlan() {
+	if keys := e.module.root.plan.Keys(e.address()); e.admit(len(keys)) {
+		for _, key := range keys {
+			if e.count != nil {
+				key = key.AsNumber()
+			}
+			e.instances = append(e.instances, e.at(key, nil))
+		}
+	}
 }
 
 func (e *expansion) byCount() {

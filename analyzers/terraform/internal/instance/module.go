@@ -1,7 +1,6 @@
 package instance
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
@@ -154,13 +153,16 @@ func (i *Instance) Callee() *Module {
 		return i.callee
 	}
 	root := i.Module.root
-	var names, dirs []string
+	var names []string
+	var chain []*module.Module
 	for _, call := range append(i.Module.Calls(), i) {
-		names, dirs = append(names, call.Block.Labels[0]), append(dirs, call.Module.Config.Dir)
+		names, chain = append(names, call.Block.Labels[0]), append(chain, call.Module.Config)
 	}
-	var config *module.Module
-	if dir, obstacle := root.follow(i.Module.Config, i.Block, names); obstacle == "" && !slices.Contains(dirs, dir) && len(dirs) <= maxModuleDepth {
-		config = root.Loader.Shared(dir)
+	config, _ := root.follow(i.Module.Config, i.Block, names)
+	if refusal(chain, config) != "" {
+		config = nil
+	}
+	if config != nil {
 		i.concealArguments(config)
 	}
 	i.callee = newModule(root, config)

@@ -8,6 +8,7 @@ import (
 
 	"github.com/rolllint/rolllint/analyzers/terraform/internal/expr"
 	"github.com/rolllint/rolllint/analyzers/terraform/internal/module"
+	"github.com/rolllint/rolllint/analyzers/terraform/internal/plan"
 	"github.com/rolllint/rolllint/analyzers/terraform/internal/value"
 	"github.com/rolllint/rolllint/internal/model"
 	"github.com/rolllint/rolllint/internal/source"
@@ -24,9 +25,31 @@ func (i *Instance) Value() *value.Value {
 	case i.Block.Type == module.Call:
 		i.self = i.Callee().outputs()
 	default:
-		i.self = configured(i.Address, i.Scope, i.Block.Body, i.computed)
+		i.self = configured(i.Address, i.Scope, i.Block.Body, i.unwritten)
 	}
 	return i.self
+}
+
+// unwritten returns an attribute that the block does not set, or nil.
+func (i *Instance) unwritten(name string) *value.Value {
+	if v := i.computed(name); v != nil {
+		return v
+	}
+	if planned := i.Module.root.plan.Values(i.Address); planned != nil {
+		if field, found := planned.Field(name); found && !field.Value.IsUnknown() {
+			return field.Value
+		}
+	}
+	return nil
+}
+
+// Arguments evaluates the whole block, with what a plan knows filled in.
+func (i *Instance) Arguments() *value.Value {
+	written, planned := i.Scope.Block(i.Block), i.Module.root.plan.Values(i.Address)
+	if i.Module.Config.StandIn {
+		written = plan.AddDynamicBlocks(written, planned)
+	}
+	return plan.Fill(written, planned)
 }
 
 // configured returns a block's arguments, each evaluated when it is first read.

@@ -13,6 +13,7 @@ import (
 
 	"github.com/rolllint/rolllint/analyzers/terraform/internal/expr"
 	"github.com/rolllint/rolllint/analyzers/terraform/internal/module"
+	"github.com/rolllint/rolllint/analyzers/terraform/internal/plan"
 	"github.com/rolllint/rolllint/analyzers/terraform/internal/value"
 	"github.com/rolllint/rolllint/internal/source"
 )
@@ -32,6 +33,7 @@ type Root struct {
 	Configs []*module.Module
 	Loader  *module.Loader
 
+	plan      *plan.Plan
 	installed map[string]string
 	inputs    map[string]input
 	// inputsHidden is set when a variables file is broken, so that no default is sure.
@@ -39,51 +41,64 @@ type Root struct {
 	instances    int
 }
 
-// NewRoot finds the modules that a root calls, and lists those that cannot be followed.
-func NewRoot(loader *module.Loader, config *module.Module) *Root {
-	root := &Root{Evaluator: expr.Evaluator{Pass: loader.Pass, Dir: config.Dir}, Config: config, Loader: loader}
+// NewRoot finds the modules that a root calls, and lists those that cannot be
+// followed. planned may be nil.
+func NewRoot(loader *module.Loader, config *module.Module, planned *plan.Plan) *Root {
+	root := &Root{Evaluator: expr.Evaluator{Pass: loader.Pass, Dir: config.Dir}, Config: config, Loader: loader, plan: planned}
 	if len(config.Calls) > 0 {
 		root.installed = loader.Installed(config.Dir)
 	}
-	root.reach(config, nil, nil)
+	root.reach([]*module.Module{config}, nil)
 	root.readInputs()
 	return root
 }
 
-// reach visits a module, to which calls of those names lead through those folders.
-func (r *Root) reach(config *module.Module, names, dirs []string) {
+// reach visits the last of a chain of modules, to which calls of those names lead.
+func (r *Root) reach(chain []*module.Module, names []string) {
+	config := chain[len(chain)-1]
 	r.Configs = append(r.Configs, config)
-	dirs = append(slices.Clip(dirs), config.Dir)
 	for _, call := range config.Calls {
 		names := append(slices.Clip(names), call.Labels[0])
 		span := config.Files.Span(call.DefRange())
-		dir, obstacle := r.follow(config, call, names)
-		switch {
-		case obstacle != "":
+		callee, obstacle := r.follow(config, call, names)
+		if callee == nil {
 			r.Pass.Skip(span.File.Path, fmt.Sprintf("module %q is not checked: %s", call.Labels[0], obstacle))
-		case slices.Contains(dirs, dir):
-			r.Pass.Broken(span, "the modules call each other in a cycle: "+strings.Join(append(slices.Clone(dirs[slices.Index(dirs, dir):]), dir), " -> "))
-		case len(dirs) > maxModuleDepth:
-			r.Pass.Broken(span, fmt.Sprintf("modules nest deeper than the limit of %d levels", maxModuleDepth))
-		case !slices.ContainsFunc(r.Configs, func(seen *module.Module) bool { return seen.Dir == dir }):
-			r.reach(r.Loader.Shared(dir), names, dirs)
+		} else if cause := refusal(chain, callee); cause != "" {
+			r.Pass.Broken(span, cause)
+		} else if !slices.Contains(r.Configs, callee) {
+			r.reach(append(slices.Clip(chain), callee), names)
 		}
 	}
 }
 
-// follow returns the folder of a called module, or what keeps it out of view.
-func (r *Root) follow(caller *module.Module, call *hclsyntax.Block, names []string) (dir, obstacle string) {
+// follow returns a called module, or what keeps it out of view.
+func (r *Root) follow(caller *module.Module, call *hclsyntax.Block, names []string) (callee *module.Module, obstacle string) {
 	dir, local := r.Loader.LocalDir(caller, module.Literal(call.Body, "source"))
 	if !local {
 		dir = r.installed[strings.Join(names, ".")]
 	}
 	switch {
 	case dir != "" && r.Loader.HasConfig(dir):
-		return dir, ""
+		return r.Loader.Shared(dir), ""
 	case local:
-		return "", "its source is not a folder of Terraform files in this repository"
+		return r.plan.Module(names), "its source is not a folder of Terraform files in this repository"
 	}
-	return "", `its source is remote; run "terraform init" or "tofu init" first`
+	return r.plan.Module(names), `its source is remote; run "terraform init" or "tofu init" first, or lint a plan`
+}
+
+// refusal says why the last of a chain of modules may not call another, or is empty.
+func refusal(chain []*module.Module, callee *module.Module) string {
+	if start := slices.Index(chain, callee); start >= 0 {
+		var cycle string
+		for _, member := range chain[start:] {
+			cycle += member.Dir + " -> "
+		}
+		return "the modules call each other in a cycle: " + cycle + callee.Dir
+	}
+	if len(chain) > maxModuleDepth {
+		return fmt.Sprintf("modules nest deeper than the limit of %d levels", maxModuleDepth)
+	}
+	return ""
 }
 
 // Top returns the one instance of the root module.
@@ -127,6 +142,9 @@ func (r *Root) readVarFile(name string) {
 // input returns the value given to a variable of the root module, or nil.
 func (r *Root) input(variable *hclsyntax.Block) *value.Value {
 	name := variable.Labels[0]
+	if planned := r.plan.Variable(name); planned != nil {
+		return planned
+	}
 	given, found := r.inputs[name]
 	scope := expr.Scope{Evaluator: &r.Evaluator, Files: given.Files}
 	switch constraint := variable.Body.Attributes["type"]; {

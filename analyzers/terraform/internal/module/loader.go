@@ -45,18 +45,12 @@ func (l *Loader) Load(dir string) *Module {
 	files, bodies := make([]*source.File, len(paths)), make([]*hclsyntax.Body, len(paths))
 	analysis.Parallel(len(paths), func(i int) { files[i], bodies[i] = l.parse(paths[i], configSchema) })
 
-	m := &Module{
-		Dir: dir, Files: Files{}, Locals: map[string]*hclsyntax.Attribute{},
-		Requirements: map[string]Requirement{}, blocks: map[Symbol]*hclsyntax.Block{},
-	}
+	m := New(dir)
 	for i, body := range bodies {
 		if body == nil {
 			m.Broken = true
-			continue
-		}
-		m.Files[files[i].Path] = files[i]
-		for _, block := range body.Blocks {
-			m.declare(block)
+		} else {
+			m.Add(files[i], body.Blocks)
 		}
 	}
 	return m
@@ -104,9 +98,28 @@ func (l *Loader) parse(name string, schema jsonSchema) (*source.File, *hclsyntax
 	}
 	body, problem := parseAs(file, schema)
 	if problem != nil {
+		concealBroken(file)
 		l.Pass.Broken(problem.Span, problem.Cause)
 	}
 	return file, body
+}
+
+// concealBroken hides the values in a broken file that may hold secrets, as these
+// can no longer be told from the rest.
+func concealBroken(file *source.File) {
+	holds := func(sign string) bool { return strings.Contains(file.Text, sign) }
+	if IsConfig(file.Path) && !slices.ContainsFunc([]string{"sensitive", "kubernetes_secret", "Secret"}, holds) {
+		return
+	}
+	offset := 0
+	for line := range strings.Lines(file.Text) {
+		if at := strings.IndexAny(line, "=:"); at >= 0 {
+			file.Span(offset+len(line)-len(strings.TrimLeft(line[at+1:], " ")), offset+len(line)).Conceal()
+		} else if !strings.ContainsAny(line, "{}") {
+			file.Span(offset+len(line)-len(strings.TrimLeft(line, " ")), offset+len(line)).Conceal()
+		}
+		offset += len(line)
+	}
 }
 
 // LocalDir returns the folder of a call whose source is a relative path.

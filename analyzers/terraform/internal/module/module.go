@@ -27,6 +27,8 @@ type Module struct {
 	Requirements map[string]Requirement
 	// Broken marks a module of which a file could not be read.
 	Broken bool
+	// StandIn marks a module that was rebuilt from a plan, and has no dynamic blocks.
+	StandIn bool
 
 	blocks map[Symbol]*hclsyntax.Block
 }
@@ -66,20 +68,29 @@ func (f Files) Span(r hcl.Range) source.Span {
 	return source.Span{}
 }
 
+// New returns a module with nothing in it.
+func New(dir string) *Module {
+	return &Module{
+		Dir: dir, Files: Files{}, Locals: map[string]*hclsyntax.Attribute{},
+		Requirements: map[string]Requirement{}, blocks: map[Symbol]*hclsyntax.Block{},
+	}
+}
+
+// Add declares the top-level blocks of a file.
+func (m *Module) Add(file *source.File, blocks []*hclsyntax.Block) {
+	m.Files[file.Path] = file
+	for _, block := range blocks {
+		m.declare(block)
+	}
+}
+
+// Declares reports whether the module has all the resources and calls of another.
+func (m *Module) Declares(other *Module) bool {
+	return !slices.ContainsFunc(slices.Concat(other.Resources, other.Calls), func(block *hclsyntax.Block) bool { return m.Block(SymbolOf(block)) == nil })
+}
+
 // Block returns the declaration of a symbol, or nil.
 func (m *Module) Block(symbol Symbol) *hclsyntax.Block { return m.blocks[symbol] }
-
-// Names returns the sorted names that are declared in a scope.
-func (m *Module) Names(scope string) []string {
-	var names []string
-	for symbol := range m.blocks {
-		if symbol.Scope == scope {
-			names = append(names, symbol.Name)
-		}
-	}
-	slices.Sort(names)
-	return names
-}
 
 // SymbolOf returns what a top-level block declares, or the zero Symbol.
 func SymbolOf(block *hclsyntax.Block) Symbol {

@@ -233,7 +233,7 @@ func (b *builder) resource(each *instance.Instance, after []*model.Step, read re
 	if read != nil {
 		read(&resource{
 			Evaluator: &b.root.Evaluator, unit: b.unit, step: step, typeName: each.Type(), provider: used,
-			arguments: each.Scope.Block(each.Block), header: header(each),
+			arguments: each.Arguments(), header: header(each),
 			imported: b.imported[withoutKeys(each)], ignored: ignoredChanges(each.Block),
 		})
 	}
