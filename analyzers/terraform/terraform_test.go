@@ -33,20 +33,25 @@ func TestModel(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			want := &archive.Files[len(archive.Files)-1]
 			_, shown, _ := strings.Cut(string(archive.Comment), "\nshow ")
-			input := txtar.Format(&txtar.Archive{Files: archive.Files[:len(archive.Files)-1]})
-			got := describe(linttest.Analyze(t, string(input)).Result, strings.Fields(shown))
-			if *update {
-				want.Data = []byte(got)
-				if err := os.WriteFile(name, txtar.Format(archive), 0o600); err != nil {
-					t.Fatal(err)
-				}
-			}
-			if diff := udiff.Unified("want", "got", string(want.Data), got); diff != "" {
-				t.Error(diff)
-			}
+			result := linttest.Analyze(t, string(txtar.Format(archive))).Result
+			compare(t, name, archive, describe(result, strings.Fields(shown)))
 		})
+	}
+}
+
+// compare checks got against the last section of the archive at name.
+func compare(t *testing.T, name string, archive *txtar.Archive, got string) {
+	t.Helper()
+	want := &archive.Files[len(archive.Files)-1]
+	if *update {
+		want.Data = []byte(got)
+		if err := os.WriteFile(name, txtar.Format(archive), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if diff := udiff.Unified("want", "got", string(want.Data), got); diff != "" {
+		t.Error(diff)
 	}
 }
 

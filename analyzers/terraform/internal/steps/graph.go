@@ -5,7 +5,6 @@ package steps
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
@@ -192,69 +191,4 @@ func (b *builder) calls(m *instance.Module, call *hclsyntax.Block, output string
 		}
 	}
 	return last
-}
-
-// resources adds the steps of a resource block. One of no interest has a step
-// only to show that something depends on what it follows.
-func (b *builder) resources(m *instance.Module, block *hclsyntax.Block) []*model.Step {
-	after := b.needs(m, block.Body)
-	read := readerOf(block.Labels[0])
-	if read == nil && len(provisioners(block)) == 0 {
-		if len(after) == 0 || len(m.Instances(block)) == 0 {
-			return after
-		}
-		return []*model.Step{b.follower(m, block, after)}
-	}
-	instances := m.Instances(block)
-	if len(instances) == 0 {
-		return after
-	}
-	if len(instances) > 1 && len(after) > 1 {
-		after = []*model.Step{b.follower(m, block, after)}
-	}
-	steps := make([]*model.Step, len(instances))
-	for i, each := range instances {
-		steps[i] = b.resource(each, after, read)
-	}
-	return steps
-}
-
-// follower adds a step for a block that does nothing but follow others.
-func (b *builder) follower(m *instance.Module, block *hclsyntax.Block, after []*model.Step) *model.Step {
-	return b.unit.Add(&model.Step{Title: m.Address(module.SymbolOf(block).String()), Span: m.Scope.Span(block), After: after})
-}
-
-func (b *builder) resource(each *instance.Instance, after []*model.Step, read reader) *model.Step {
-	used := b.providers.of(each)
-	if used.block != nil {
-		after = distinct(append(slices.Clone(after), b.done(used.module, module.Reference{Symbol: module.SymbolOf(used.block)})))
-	}
-	step := b.unit.Add(newStep(each, after))
-	if read != nil {
-		read(&resource{
-			Evaluator: &b.root.Evaluator, unit: b.unit, step: step, typeName: each.Type(), provider: used,
-			arguments: each.Arguments(), header: header(each),
-			imported: b.imported[withoutKeys(each)], ignored: ignoredChanges(each.Block),
-		})
-	}
-	provision(b.unit, step, each)
-	return step
-}
-
-func newStep(each *instance.Instance, after []*model.Step) *model.Step {
-	step := &model.Step{Title: each.Address, Span: each.Scope.Span(each.Block), After: after, Manner: model.Manner{Conditional: each.Doubtful}}
-	for _, call := range each.Module.Calls() {
-		step.Via = append(step.Via, model.Reference{Name: model.Text(call.Address), Span: header(call)})
-	}
-	return step
-}
-
-func header(each *instance.Instance) source.Span { return each.Scope.Files.Span(each.Block.DefRange()) }
-
-func withoutKeys(each *instance.Instance) string {
-	var names []string
-	for _, part := range append(each.Module.Calls(), each) {
-		names = append(names, module.SymbolOf(part.Block).String())
-	}
-	return strings.Join(names, ".")
 }

@@ -23,11 +23,7 @@ func (r *resource) typed() {
 	object := r.typedObject(kind)
 	object.Editor = hcledit.Typed(r.header, kind.Shape)
 	r.step.Wait = r.timeouts()
-	flag := waitFlag(kind.Kind)
-	if flag != "" {
-		r.step.Wait.Enabled = setting(r.arguments, flag).AsBool()
-	}
-	r.step.Editor = hcledit.Step(r.step, r.header, flag)
+	r.waitUnder(waitFlag(kind.Kind))
 }
 
 // waitFlag returns the argument that turns the wait for a kind on and off.
@@ -79,7 +75,6 @@ func (r *resource) adopt(kind typed.Resource) {
 	if metadata := object.Body.Get("metadata"); metadata != nil {
 		metadata.Open = metadata.Type == model.Map
 	}
-	r.step.Editor = hcledit.Step(r.step, r.header, "")
 }
 
 func (r *resource) kubernetesManifest() {
@@ -87,7 +82,6 @@ func (r *resource) kubernetesManifest() {
 	r.step.Manner.ServerSide = true
 	object := r.document(argument(r.arguments, "manifest"))
 	r.step.Wait = r.timeouts()
-	r.step.Editor = hcledit.Step(r.step, r.header, "")
 	for _, wait := range slices.Concat(blocksOf(r.arguments, "wait"), blocksOf(r.arguments, "wait_for")) {
 		r.step.Wait.Enabled = setting(wait, "rollout").AsBool()
 		if !r.step.Wait.Enabled.Is(true) {
@@ -105,8 +99,7 @@ func (r *resource) kubectlManifest() {
 	r.step.Manner.Replaces = argument(r.arguments, "force_new").Truth() == model.Yes
 	r.step.Manner.Retried = r.provider.retries()
 	r.step.Wait = r.timeouts()
-	r.step.Wait.Enabled = setting(r.arguments, "wait_for_rollout").AsBool()
-	r.step.Editor = hcledit.Step(r.step, r.header, "wait_for_rollout")
+	r.waitUnder("wait_for_rollout")
 
 	object := r.document(r.yamlBody())
 	if object != nil {

@@ -84,8 +84,7 @@ func (p *providers) of(resource *instance.Instance) provider {
 	for {
 		found.block = found.module.Config.Block(module.Symbol{Scope: module.Provider, Name: name})
 		call := found.module.Call
-		// An empty block in a called module only declares what is passed in.
-		if call == nil || found.block != nil && !isEmpty(found.block) {
+		if call == nil || found.block != nil && !module.IsProxy(found.block) {
 			break
 		}
 		if passed := passedAs(call, name); passed != nil {
@@ -99,15 +98,6 @@ func (p *providers) of(resource *instance.Instance) provider {
 		found.cluster = p.cluster(configuration{found.module, found.block}, found.cluster)
 	}
 	return found
-}
-
-func isEmpty(block *hclsyntax.Block) bool {
-	for name := range block.Body.Attributes {
-		if name != "alias" && name != "version" {
-			return false
-		}
-	}
-	return len(block.Body.Blocks) == 0
 }
 
 // passedAs returns the caller's provider that a module knows by name, or nil.

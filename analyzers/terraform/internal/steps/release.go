@@ -5,7 +5,6 @@ import (
 	"path"
 	"strings"
 
-	"github.com/rolllint/rolllint/analyzers/terraform/internal/hcledit"
 	"github.com/rolllint/rolllint/analyzers/terraform/internal/instance"
 	"github.com/rolllint/rolllint/analyzers/terraform/internal/value"
 	"github.com/rolllint/rolllint/internal/analysis"
@@ -15,16 +14,14 @@ import (
 func (r *resource) release() {
 	r.deploy(model.ToolTerraformHelm, model.ActionApply)
 	r.step.Wait = model.Wait{
-		Enabled: setting(r.arguments, "wait").AsBool(),
 		Timeout: setting(r.arguments, "timeout").AsSeconds(),
 		Jobs:    setting(r.arguments, "wait_for_jobs").AsBool(),
 	}
-	flag := "wait"
+	r.waitUnder("wait")
 	// An atomic release waits whatever the flag says.
 	if atomic := setting(r.arguments, "atomic").AsBool(); atomic.Is(true) || atomic.State == model.Unknown && r.step.Wait.Enabled.Is(false) {
-		r.step.Wait.Enabled, flag = atomic, ""
+		r.step.Wait.Enabled, r.editor.WaitFlag = atomic, ""
 	}
-	r.step.Editor = hcledit.Step(r.step, r.header, flag)
 
 	chart := analysis.Chart{
 		Path:       r.localChart(),
@@ -45,9 +42,6 @@ func (r *resource) release() {
 		if r.step.Span.Contains(field.Value.Span) {
 			chart.CreateNamespace = field.KeySpan.Through(field.Value.Span)
 		}
-	}
-	if r.Pass.Charts == nil {
-		return
 	}
 	first := len(r.unit.Objects)
 	r.Pass.Charts.Install(r.unit, r.step, chart)

@@ -8,6 +8,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"github.com/rolllint/rolllint/analyzers/terraform/internal/expr"
+	"github.com/rolllint/rolllint/analyzers/terraform/internal/hcledit"
 	"github.com/rolllint/rolllint/analyzers/terraform/internal/module"
 	"github.com/rolllint/rolllint/analyzers/terraform/internal/typed"
 	"github.com/rolllint/rolllint/analyzers/terraform/internal/value"
@@ -20,6 +21,7 @@ type resource struct {
 	*expr.Evaluator
 	unit      *model.Unit
 	step      *model.Step
+	editor    *hcledit.Resource
 	typeName  string
 	provider  provider
 	arguments *value.Value

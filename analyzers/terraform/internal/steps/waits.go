@@ -16,6 +16,11 @@ func (r *resource) timeouts() model.Wait {
 	return wait
 }
 
+// waitUnder reads the argument that turns the wait on and off.
+func (r *resource) waitUnder(flag string) {
+	r.step.Wait.Enabled, r.editor.WaitFlag = setting(r.arguments, flag).AsBool(), flag
+}
+
 // gate reads the fields and conditions that a manifest resource waits for, in the
 // spelling of either provider. object is nil if the manifest is unseen.
 func (r *resource) gate(wait *value.Value, object *model.Object) {

@@ -130,12 +130,13 @@ func providerName(owner string, field Field) string {
 		return "timezone"
 	case "HPAScalingRules.policies":
 		return "policy"
-	case "PodSpec.imagePullSecrets", "PodSpec.hostAliases":
+	case "PodSpec.imagePullSecrets", "PodSpec.hostAliases", "NetworkPolicyIngressRule.ports", "NetworkPolicyEgressRule.ports":
 		return snakeCase(field.API)
 	}
 	name := snakeCase(field.API)
 	switch name {
-	case "match_expressions", "match_fields", "items", "sources", "tls", "ingress", "egress":
+	case "match_expressions", "match_fields", "items", "match_label_expressions", "cluster_role_selectors", "allowed_topologies",
+		"sources", "tls", "ingress", "egress":
 		return name
 	case "addresses", "not_ready_addresses":
 		return strings.TrimSuffix(name, "es")
