@@ -38,7 +38,7 @@ func provision(unit *model.Unit, step *model.Step, each *instance.Instance) {
 			template.Manner.Tolerated = scope.Span(onFailure)
 		}
 		command := scope.Argument(provisioner.Body, "command")
-		if isLocal(provisioner) && command != nil && command.Kind == value.String && runsInShell(scope, provisioner) && scope.Pass.Scripts != nil {
+		if isLocal(provisioner) && command != nil && command.Kind == value.String && runsInShell(scope, provisioner) {
 			shell := shellOf(scope, provisioner)
 			shell.Unit, shell.After, shell.Template = unit, last, template
 			last = scope.Pass.Scripts.Run(command.Excerpt(), shell).Last
