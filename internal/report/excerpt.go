@@ -100,16 +100,24 @@ func lineChanges(edits []source.Edit) []lineChange {
 		}
 		before := strings.Split(lines.Printable(), "\n")
 		after := strings.Split(rewrite(lines, edits[:count]), "\n")
-		for len(before) > 0 && len(after) > 0 && before[0] == after[0] {
+		for len(before) > 0 && len(after) > 0 && realigned(before[0], after[0]) {
 			before, after = before[1:], after[1:]
 		}
-		for len(before) > 0 && len(after) > 0 && before[len(before)-1] == after[len(after)-1] {
+		for len(before) > 0 && len(after) > 0 && realigned(before[len(before)-1], after[len(after)-1]) {
 			before, after = before[:len(before)-1], after[:len(after)-1]
 		}
 		changes = append(changes, lineChange{lines, before, after})
 		edits = edits[count:]
 	}
 	return changes
+}
+
+// realigned reports whether two lines differ at most in the space before "=",
+// which an editor adds to keep Terraform formatted.
+func realigned(a, b string) bool {
+	keyA, valueA, _ := strings.Cut(a, "=")
+	keyB, valueB, _ := strings.Cut(b, "=")
+	return a == b || valueA != "" && valueA == valueB && strings.TrimRight(keyA, " ") == strings.TrimRight(keyB, " ")
 }
 
 func wholeLines(span source.Span) source.Span {

@@ -88,6 +88,15 @@ func TestFormats(t *testing.T) {
 	}
 }
 
+func TestPatchLinesLeaveOutRealignment(t *testing.T) {
+	file := &source.File{Text: "  a = 1\n"}
+	at := spanOf(file, " = 1")
+	rows := patchRows(finding.Fix{Edits: []source.Edit{{Span: at, Text: "    = 1\n  long = 2"}}}, at)
+	if len(rows) != 1 || rows[0].text != "+ long = 2" {
+		t.Errorf("got %+v", rows)
+	}
+}
+
 func TestColorChangesNothingElse(t *testing.T) {
 	r := sample()
 	r.Color = true

@@ -30,7 +30,7 @@ var severityStyles = map[finding.Severity]style{finding.Error: "1;31", finding.W
 const (
 	barWidth = 24
 	// asideColumn is the furthest that places are pushed right to line them up.
-	asideColumn = 72
+	asideColumn = 84
 	// listedUnits and listedSkips keep a long list from burying the findings.
 	listedUnits = 3
 	listedSkips = 20
