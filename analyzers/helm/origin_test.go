@@ -32,6 +32,7 @@ given: {{ .Values.size }}
 {{- end }}
 {{- define "name" }}{{ .Release.Name }}-{{ .Chart.Name }}{{ end }}
 {{- define "echo" }}{{ .text }}{{ end }}
+{{- define "yaml" }}{{ $text := toYaml .value }}{{ $text }}{{ end }}
 {{- define "optional" -}}
 always: here
 {{- if .Values.flag }}
@@ -61,6 +62,8 @@ func TestFields(t *testing.T) {
 		"through fromYaml":        {`  {{- include "pairs" . | fromYaml | toYaml | nindent 2 }}`, nil, []string{"data.fixed here templates/_helpers.tpl:2"}},
 		"helper's scalar":         {`  a: {{ include "name" . }}` + "\n" + `  b: {{ template "name" . }}`, nil, []string{"data.a web-shop templates/t.yaml:5", "data.b web-shop templates/t.yaml:6"}},
 		"helper's argument":       {`  a: {{ include "echo" (dict "text" .Values.other) }}`, nil, []string{"data.a 1 values.yaml:2"}},
+		"helper's map argument":   {`  {{- include "yaml" (dict "value" (omit .Values.tree "left")) | nindent 2 }}`, nil, []string{"data.right.depth 2 values.yaml:7"}},
+		"helper's own map":        {`  {{- include "yaml" (dict "value" (dict "a" 1)) | nindent 2 }}`, nil, []string{"data.a 1 templates/t.yaml:5"}},
 		"set gives integers":      {"  a: {{ eq .Values.size 3 }}\n  b: {{ kindOf .Values.other }}", layers{set("size=3")}, []string{"data.a true", "data.b float64"}},
 		"set of one element":      {"  a: {{ join \"+\" .Values.l }}", layers{set("l={p,q}"), set("l[1]=r")}, []string{"data.a p+r"}},
 		"null removes a default":  {"  {{- toYaml .Values.tree | nindent 2 }}", layers{set("tree.left=null")}, []string{"data (1)"}},

@@ -33,7 +33,7 @@ type placed struct {
 }
 
 func (d *document) place(raw *model.Value, path []string) placed {
-	value := &model.Value{Type: raw.Type, Key: raw.Key, Text: raw.Text, KeySpan: d.locate(raw.KeySpan), Open: d.gapped[raw]}
+	value := &model.Value{Type: raw.Type, Key: raw.Key, Text: raw.Text, KeySpan: d.locateKey(raw), Open: d.gapped[raw]}
 	var from *entry
 	if len(raw.Items) == 0 {
 		from = d.leaf(raw, value, path)
@@ -72,14 +72,22 @@ func (d *document) leaf(raw, value *model.Value, path []string) *entry {
 	return from
 }
 
+// locateKey puts a key that a helper computed where the helper is called.
+func (d *document) locateKey(raw *model.Value) source.Span {
+	if piece := d.pieceAt(raw.KeySpan.Start); !raw.KeySpan.IsZero() && !piece.Literal && piece.Via != (render.Place{}) {
+		return d.Locate(piece.Via)
+	}
+	return d.locate(raw.KeySpan)
+}
+
 // besideKey locates a leaf. What a helper printed is found where the helper is
 // called, since one helper serves many objects.
 func (d *document) besideKey(raw *model.Value, key source.Span) source.Span {
 	span := d.locate(raw.Span)
+	if piece := d.pieceAt(raw.KeySpan.Or(raw.Span).Start); !piece.Literal && piece.Via != (render.Place{}) {
+		return d.Locate(piece.Via)
+	}
 	if key.IsZero() {
-		if piece := d.pieceAt(raw.Span.Start); !piece.Literal && piece.Via != (render.Place{}) {
-			return d.Locate(piece.Via)
-		}
 		return span
 	}
 	if span == key || span.File == key.File && key.Start <= span.Start && inOneTemplate(key.Through(span)) {
@@ -87,7 +95,7 @@ func (d *document) besideKey(raw *model.Value, key source.Span) source.Span {
 	}
 	line := key.File.Line(key.To().Line)
 	rest := strings.TrimLeft(key.File.Text[key.End:line.End], ": ")
-	if rest == "" || !d.pieceAt(raw.KeySpan.Start).Literal {
+	if rest == "" {
 		return key
 	}
 	return key.File.Span(line.End-len(rest), line.End)
@@ -154,7 +162,7 @@ func (d *document) extent(raw *model.Value, file *source.File) source.Span {
 		return d.part(i, raw.Span)
 	}
 	start, end := inFile(first), inFile(last)
-	if key := d.locate(raw.KeySpan); start.File != file && !key.IsZero() {
+	if key := d.locateKey(raw); start.File != file && !key.IsZero() {
 		return key
 	}
 	return start.Through(end)

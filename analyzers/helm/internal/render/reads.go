@@ -119,8 +119,21 @@ func (t *tracer) recall(f *frame, ref reference, value any) {
 		f.inherit(origin, len(ref.fields) == 0)
 		return
 	}
+	t.recallArgument(f, value)
+}
+
+func (t *tracer) recallArgument(f *frame, value any) {
 	text, _ := value.(string)
 	for _, caller := range slices.Backward(t.stack) {
+		if asTable(value) != nil && !caller.inBody {
+			// The caller made this map, as with omit or merge, out of those that it read.
+			for _, earlier := range caller.sights {
+				if asTable(earlier.value) != nil {
+					f.see(earlier)
+				}
+			}
+			return
+		}
 		if len(f.printed) == 0 && !caller.inBody && startsWithPrinted(text, caller.printed) {
 			f.printed = slices.Clip(caller.printed)
 		}
