@@ -6,11 +6,13 @@ import (
 	"github.com/rolllint/rolllint/analyzers/container"
 	"github.com/rolllint/rolllint/analyzers/gitlab"
 	"github.com/rolllint/rolllint/analyzers/gitops"
+	"github.com/rolllint/rolllint/analyzers/golang"
 	"github.com/rolllint/rolllint/analyzers/helm"
 	"github.com/rolllint/rolllint/analyzers/kustomize"
 	"github.com/rolllint/rolllint/analyzers/makefile"
 	"github.com/rolllint/rolllint/analyzers/manifest"
 	"github.com/rolllint/rolllint/analyzers/pulumi"
+	"github.com/rolllint/rolllint/analyzers/python"
 	"github.com/rolllint/rolllint/analyzers/shell"
 	"github.com/rolllint/rolllint/analyzers/terraform"
 	"github.com/rolllint/rolllint/analyzers/workflow"
@@ -32,6 +34,8 @@ var analyzers = []analysis.Analyzer{
 	// What entry points may call.
 	makefile.Analyzer,
 	shell.Analyzer,
+	python.Analyzer,
+	golang.Analyzer,
 
 	// What is applied.
 	kustomize.Analyzer,

@@ -14,22 +14,13 @@ import (
 // Python itself stops at 200 brackets and 100 blocks.
 const MaxDepth = 1000
 
-// Error is the first place at which a text does not parse.
-type Error struct {
-	// Offset is a byte offset in the text.
-	Offset int
-	Cause  string
-}
-
-func (e *Error) Error() string { return e.Cause }
-
-// Parse returns a module as a tree.Block. An error is an *Error.
+// Parse returns a module as a tree.Block. An error is an *tree.Error.
 func Parse(text string) (*tree.Node, error) {
 	return parse(text, false, func(p *parser) *tree.Node { return p.statements(endOfText) })
 }
 
 // ParseExpression parses one expression with Jinja's additions, which may span
-// lines. An error is an *Error.
+// lines. An error is an *tree.Error.
 //
 // A filter, "a | f(b)", and a test, "a is not f", are each a tree.Binary whose
 // right side is a name, a dotted name or a call. They bind tighter than any other
@@ -49,7 +40,7 @@ func parse(text string, jinja bool, rule func(*parser) *tree.Node) (node *tree.N
 	defer func() {
 		switch cause := recover().(type) {
 		case nil:
-		case *Error:
+		case *tree.Error:
 			node, err = nil, cause
 		default:
 			panic(cause)
@@ -62,7 +53,7 @@ func parse(text string, jinja bool, rule func(*parser) *tree.Node) (node *tree.N
 
 // fail unwinds to parse, which spares every rule of the grammar an error result.
 func fail(offset int, format string, args ...any) {
-	panic(&Error{Offset: offset, Cause: fmt.Sprintf(format, args...)})
+	panic(&tree.Error{Offset: offset, Cause: fmt.Sprintf(format, args...)})
 }
 
 func checkDepth(depth, offset int) {

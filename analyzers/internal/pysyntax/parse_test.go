@@ -92,7 +92,7 @@ func TestErrors(t *testing.T) {
 		{strings.Repeat("f'{", 5000), 3*MaxDepth + 2, tooDeep},
 	} {
 		_, err := Parse(test.text)
-		if got, ok := errors.AsType[*Error](err); !ok || *got != (Error{test.offset, test.cause}) {
+		if got, ok := errors.AsType[*tree.Error](err); !ok || *got != (tree.Error{Offset: test.offset, Cause: test.cause}) {
 			t.Errorf("Parse(%.20q) = %#v, want %q at %d", test.text, err, test.cause, test.offset)
 		}
 	}
@@ -135,7 +135,7 @@ func FuzzParse(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text string) {
 		for _, parse := range []func(string) (*tree.Node, error){Parse, ParseExpression} {
 			root, err := parse(text)
-			if failure, ok := errors.AsType[*Error](err); ok && (failure.Offset < 0 || failure.Offset > len(text)) {
+			if failure, ok := errors.AsType[*tree.Error](err); ok && (failure.Offset < 0 || failure.Offset > len(text)) {
 				t.Errorf("the error is at %d, outside the text", failure.Offset)
 			}
 			root.Walk(func(node *tree.Node) bool {

@@ -134,3 +134,12 @@ func (n *Node) String() string {
 	}
 	return "(" + strings.Join(parts, " ") + ")"
 }
+
+// Error is the first place at which a text does not parse.
+type Error struct {
+	// Offset is a byte offset in the text.
+	Offset int
+	Cause  string
+}
+
+func (e *Error) Error() string { return e.Cause }
