@@ -108,6 +108,8 @@ type Manner struct {
 	ServerSide bool
 	// Replaces: it recreates an object whose immutable field changed.
 	Replaces bool
+	// Upgrades: it fails unless its release is there already.
+	Upgrades bool
 	// Tolerated is where its failure is thrown away, as by "|| true".
 	Tolerated source.Span
 }

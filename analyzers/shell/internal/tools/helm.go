@@ -59,6 +59,7 @@ func (c Call) install(verb argv.Arg, line argv.Line) {
 	}
 	step.Editor = edit.Command{Step: step, Site: verb.Site, Line: line}.Edit
 	c.step(verb, step)
+	step.Manner.Upgrades = verb.Text == "upgrade" && !line.Has("i", "install") && hidden.IsZero()
 	if c.Pass.Charts != nil {
 		c.Pass.Charts.Install(c.Unit, step, chart)
 	} else {

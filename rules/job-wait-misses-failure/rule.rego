@@ -1,0 +1,51 @@
+# METADATA
+# title: A wait for a Job does not notice that it failed
+# custom:
+#   group: proof
+#   severity: warning
+#   subjects: [job_gate, release_job]
+package rolllint.rules.job_wait_misses_failure
+
+import data.rolllint.fix
+import data.rolllint.words
+
+findings contains {
+	"severity": severity,
+	"message": sprintf("if %s fails, this wait goes on %s", [input.target.title, length]),
+	"object": input.target,
+	"at": input.step.at,
+	"label": "only completion ends it",
+	"evidence": [{"name": "reads", "text": input.read.field, "at": input.read.at}],
+	"fixes": [{"title": remedy}],
+} if input.subject == "job_gate"
+
+findings contains {
+	"severity": severity,
+	"message": sprintf("Helm's wait leaves out %s, so %s can start while it still runs or after it has failed", [input.job.title, input.dependent.title]),
+	"object": input.job,
+	"at": input.at,
+	"label": "this waits for workloads, but not for Jobs",
+	"evidence": [
+		{"name": "job", "text": input.job.title, "at": input.job.at},
+		{"name": "relied on", "text": sprintf("%s starts when the wait passes", [input.dependent.title]), "at": input.dependent.at},
+	],
+	"fixes": [{"title": "make the release wait for its Jobs", "changes": [fix.wait_for_jobs(input.release)]}],
+} if input.subject == "release_job"
+
+severity := "warning" if {
+	input.sure
+} else := "warning" if {
+	input.timeout.value == 0
+} else := "warning" if {
+	input.timeout.value >= 600
+} else := "note"
+
+length := "for ever" if {
+	input.timeout.value == 0
+} else := sprintf("for the whole %s", [words.duration(input.timeout.value)]) if {
+	input.timeout.known
+} else := "until its limit"
+
+remedy := "also stop, with an error, when the Job's Failed condition is True" if input.polls
+
+else := "wait for the condition Failed beside it, and go on when either ends"
