@@ -158,7 +158,7 @@ func (t task) arguments() *model.Value {
 
 func (t task) setFacts(fields []*model.Value) {
 	for _, field := range fields {
-		value := t.evaluator().Fill(field)
+		value := t.evaluator().Fill(field).Bounded()
 		if old, set := t.evaluator().Variable(field.Key); set && t.shell.Template.Manner.Conditional && !value.FromCluster() && old.Data.Str() != value.Data.Str() {
 			value = jinja.Text(model.Hole(field.Key))
 		}

@@ -37,6 +37,8 @@ type pipeline struct {
 	// jobs are resolved: each holds what it extends, and the defaults.
 	jobs  map[string]*model.Value
 	names []string
+	// stages holds the position of each job's stage.
+	stages map[string]int
 	// templates remembers what extended returned.
 	templates map[*model.Value]*model.Value
 	// guarded marks the jobs that are, or follow, one that is not interruptible.
@@ -46,7 +48,10 @@ type pipeline struct {
 }
 
 func emit(pass *analysis.Pass, name string) {
-	p := &pipeline{pass: pass, root: ".", jobs: map[string]*model.Value{}, guarded: map[string]bool{}, templates: map[*model.Value]*model.Value{}}
+	p := &pipeline{
+		pass: pass, root: ".", jobs: map[string]*model.Value{}, stages: map[string]int{},
+		guarded: map[string]bool{}, templates: map[*model.Value]*model.Value{},
+	}
 	if path.Base(name) == ".gitlab-ci.yml" {
 		p.root = path.Dir(name)
 	}
@@ -56,6 +61,7 @@ func emit(pass *analysis.Pass, name string) {
 	for _, field := range p.config.Fields() {
 		if field.Type == model.Map && !strings.HasPrefix(field.Key, ".") && !slices.Contains(keywords, field.Key) {
 			p.names, p.jobs[field.Key] = append(p.names, field.Key), p.withDefaults(p.extended(field, 0))
+			p.stages[field.Key] = p.stage(field.Key)
 		}
 	}
 	p.runsOnTags = slices.ContainsFunc(p.names, func(name string) bool {
@@ -79,8 +85,7 @@ func (p *pipeline) needs(name string) []string {
 		}
 		return names
 	}
-	stage := p.stage(name)
-	return slices.DeleteFunc(slices.Clone(p.names), func(other string) bool { return p.stage(other) >= stage })
+	return slices.DeleteFunc(slices.Clone(p.names), func(other string) bool { return p.stages[other] >= p.stages[name] })
 }
 
 func (p *pipeline) stage(name string) int {

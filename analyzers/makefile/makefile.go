@@ -16,7 +16,7 @@ import (
 
 // Analyzer makes a unit of each target that nothing else reaches.
 var Analyzer = analysis.Analyzer{
-	Provide: func(pass *analysis.Pass) { pass.Makefiles = runner{pass} },
+	Provide: func(pass *analysis.Pass) { pass.Makefiles = &runner{pass: pass} },
 	Run:     run,
 }
 
@@ -56,6 +56,7 @@ func emitGoals(pass *analysis.Pass, names []string) {
 			}
 		}
 	})
+	top := &runner{pass: pass}
 	pass.Each(names, func(name string) {
 		mine := goals[slices.Index(names, name)]
 		if len(mine) == 0 {
@@ -66,7 +67,7 @@ func emitGoals(pass *analysis.Pass, names []string) {
 		makefile, _ := load(pass, name, nil, setting)
 		for _, goal := range mine {
 			setting.Unit = &model.Unit{Path: name, Variant: goal}
-			build(pass, name, makefile, []string{strings.Replace(goal, "%", string(model.Hole("*")), 1)}, setting)
+			top.build(name, makefile, []string{strings.Replace(goal, "%", string(model.Hole("*")), 1)}, setting)
 			pass.Emit(setting.Unit)
 		}
 	})

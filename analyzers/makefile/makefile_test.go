@@ -1,9 +1,11 @@
 package makefile_test
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/rolllint/rolllint/analyzers/internal/ci/citest"
+	"github.com/rolllint/rolllint/internal/linttest"
 )
 
 var cases = []citest.Case{
@@ -117,3 +119,10 @@ Makefile go
 func TestUnits(t *testing.T) { citest.Run(t, cases) }
 
 func FuzzAnalyzer(f *testing.F) { citest.Fuzz(f, "Makefile", cases) }
+
+func TestEndlessRecursionIsSkipped(t *testing.T) {
+	found := linttest.Analyze(t, "-- Makefile --\ngo: ab\na%: a%x a%y\n\t$(MAKE) $@z $@w\n")
+	if len(found.Skipped) != 1 || !strings.Contains(found.Skipped[0].Reason, "more commands than the limit") {
+		t.Errorf("skipped: %v", found.Skipped)
+	}
+}

@@ -8,18 +8,42 @@ import (
 	"github.com/rolllint/rolllint/analyzers/internal/ci"
 	"github.com/rolllint/rolllint/analyzers/makefile/internal/gnumake"
 	"github.com/rolllint/rolllint/internal/analysis"
+	"github.com/rolllint/rolllint/internal/memo"
 	"github.com/rolllint/rolllint/internal/model"
 	"github.com/rolllint/rolllint/internal/source"
 )
 
-// maxDepth is how many scripts and makefiles may lead to a makefile.
-const maxDepth = 8
+// Limits on one unit, for recursion and for patterns that need ever longer names.
+const (
+	// maxDepth is how many scripts and makefiles may lead to a makefile, and
+	// maxChain how many targets and calls to a target.
+	maxDepth = 12
+	maxChain = 60
+	// maxWork counts targets and commands, and loadWork for each run of make.
+	maxWork  = 20_000
+	loadWork = 50
+)
 
-type runner struct{ pass *analysis.Pass }
+type runner struct {
+	pass *analysis.Pass
+	// work is what each unit has used. One goroutine builds a unit.
+	work memo.Map[*model.Unit, *int]
+}
 
-func (r runner) Run(name string, targets []string, overrides map[string]model.Text, shell analysis.Shell) (analysis.Outcome, bool) {
+// spend counts work, and reports whether the unit is within its limit.
+func (r *runner) spend(unit *model.Unit, makefile string, amount int) bool {
+	work, _ := r.work.Get(unit, func() (*int, error) { return new(0), nil })
+	if *work <= maxWork && *work+amount > maxWork {
+		unit.Partial = true
+		r.pass.Skip(makefile, "it runs more commands than the limit, so the rest were not followed")
+	}
+	*work += amount
+	return *work <= maxWork && r.pass.Context.Err() == nil
+}
+
+func (r *runner) Run(name string, targets []string, overrides map[string]model.Text, shell analysis.Shell) (analysis.Outcome, bool) {
 	outcome := analysis.Outcome{Last: shell.After}
-	if shell.Depth > maxDepth {
+	if shell.Depth > maxDepth || !r.spend(shell.Unit, name, loadWork) {
 		return outcome, false
 	}
 	makefile, ok := load(r.pass, name, overrides, shell)
@@ -29,7 +53,7 @@ func (r runner) Run(name string, targets []string, overrides map[string]model.Te
 	if len(targets) == 0 {
 		targets = []string{makefile.DefaultGoal()}
 	}
-	outcome.Last = build(r.pass, name, makefile, targets, shell)
+	outcome.Last = r.build(name, makefile, targets, shell)
 	return outcome, !slices.ContainsFunc(targets, func(target string) bool { return makefile.Find(target) == nil })
 }
 
@@ -61,15 +85,15 @@ func load(pass *analysis.Pass, name string, overrides map[string]model.Text, she
 
 // builder is one run of make: without -j, so one recipe after another.
 type builder struct {
-	pass     *analysis.Pass
+	*runner
 	name     string
 	makefile *gnumake.Makefile
 	made     map[string]bool
 	last     []*model.Step
 }
 
-func build(pass *analysis.Pass, name string, makefile *gnumake.Makefile, goals []string, shell analysis.Shell) []*model.Step {
-	b := &builder{pass: pass, name: name, makefile: makefile, made: map[string]bool{}, last: shell.After}
+func (r *runner) build(name string, makefile *gnumake.Makefile, goals []string, shell analysis.Shell) []*model.Step {
+	b := &builder{runner: r, name: name, makefile: makefile, made: map[string]bool{}, last: shell.After}
 	shell.Depth++
 	shell.Escape = func(text string) string { return strings.ReplaceAll(text, "$", "$$") }
 	for _, goal := range goals {
@@ -77,21 +101,18 @@ func build(pass *analysis.Pass, name string, makefile *gnumake.Makefile, goals [
 	}
 	if makefile.Exhausted() {
 		shell.Unit.Partial = true
-		pass.Skip(name, "its variables expand past the limit, so some recipes were not followed")
+		r.pass.Skip(name, "its variables expand past the limit, so some recipes were not followed")
 	}
 	return b.last
 }
 
-// maxTargets stops patterns that need ever longer names.
-const maxTargets = 2000
-
 func (b *builder) target(target string, parent *gnumake.Scope, shell analysis.Shell) {
-	if b.made[target] || len(b.made) >= maxTargets || b.pass.Context.Err() != nil {
+	if b.made[target] || len(shell.Template.Via) > maxChain || !b.spend(shell.Unit, b.name, 1) {
 		return
 	}
 	b.made[target] = true
 	rule := b.makefile.Find(target)
-	if rule == nil || b.calling(rule, shell) {
+	if rule == nil || calling(rule, shell) {
 		return
 	}
 	b.pass.Claim(claim(b.name, rule.Target))
@@ -109,13 +130,15 @@ func (b *builder) target(target string, parent *gnumake.Scope, shell analysis.Sh
 		commands = []command{oneShell(commands)}
 	}
 	for _, command := range commands {
-		b.run(command, shell)
+		if b.spend(shell.Unit, b.name, 1) {
+			b.run(command, shell)
+		}
 	}
 }
 
 // calling reports whether the rule is already on the way here, as when a target
 // calls make for itself.
-func (*builder) calling(rule *gnumake.Rule, shell analysis.Shell) bool {
+func calling(rule *gnumake.Rule, shell analysis.Shell) bool {
 	return slices.ContainsFunc(shell.Template.Via, func(call model.Reference) bool {
 		return call.Span == rule.Span && call.Name == model.Text("make "+rule.Target)
 	})

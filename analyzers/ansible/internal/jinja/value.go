@@ -50,7 +50,27 @@ func boolean(yes bool) Value {
 	return Data(&model.Value{Type: model.Bool, Text: model.Text(strconv.FormatBool(yes))})
 }
 
+// maxNodes bounds a test or a fact that is built from itself again and again.
+const maxNodes = 10_000
+
+// within reports whether a tree, with its shared parts spelled out, fits the budget.
+func within[T any](node T, children func(T) []T, budget *int) bool {
+	*budget--
+	return *budget > 0 && !slices.ContainsFunc(children(node), func(child T) bool { return !within(child, children, budget) })
+}
+
+// Bounded returns the value, or an unknown one if it is too large to keep.
+func (v Value) Bounded() Value {
+	if v.Data != nil && !within(v.Data, func(data *model.Value) []*model.Value { return data.Items }, new(maxNodes)) {
+		return Text(model.Hole(""))
+	}
+	return v
+}
+
 func tested(test *model.Condition) Value {
+	if !within(test, func(test *model.Condition) []*model.Condition { return test.Terms }, new(maxNodes)) {
+		test = &model.Condition{Op: model.OpUnknown, Span: test.Span}
+	}
 	return Value{Data: Text(model.Hole("")).Data, test: test}
 }
 
