@@ -1,6 +1,7 @@
 package fields
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/itchyny/gojq"
@@ -133,7 +134,7 @@ func isList(v value.Value) bool {
 	}
 	path := reads[0].Path
 	last := path[len(path)-1]
-	return last == "history" || last == "source" || strings.HasSuffix(last, "s") && last != "status" && !strings.HasSuffix(last, "eplicas")
+	return slices.Contains([]string{"history", "source", "env", "ingress"}, last) || strings.HasSuffix(last, "s") && last != "status" && !strings.HasSuffix(last, "eplicas")
 }
 
 func (j jq) index(in, of value.Value, index *gojq.Index) value.Value {

@@ -58,12 +58,13 @@ func (t template) bind(pipe *parse.PipeNode, v value.Value) value.Value {
 
 func (t template) choose(dot value.Value, node *parse.IfNode) value.Value {
 	name, test := conditionType(t.holds(t.evaluate(dot, node.Pipe)))
+	picked := dot
 	if name != "" {
-		dot = value.Reading(nameConditions(dot.Reads(), name)...)
+		picked = value.Reading(nameConditions(dot.Reads(), name)...)
 	}
-	then := t.print(dot, node.List)
+	then := t.print(picked, node.List)
 	if test == nil {
-		return then
+		return value.Concat(then, t.print(dot, node.ElseList))
 	}
 	if then.FromCluster() {
 		then.Test = value.All(test, then.Test)

@@ -69,7 +69,7 @@ func Match(input, pattern value.Value, span source.Span) value.Verdict {
 	case !slices.ContainsFunc(reads, isObject) || input.Summary:
 		return value.Compare(model.OpContains, input, pattern, span)
 	case len(reads) == 1 && input.Fact().Whole:
-		return value.When(&model.Condition{Op: model.OpUnknown, Left: model.Operand{Reads: reads}, Span: span})
+		return value.When(&model.Condition{Op: model.OpUnknown, Left: model.Operand{Reads: append(reads, pattern.Reads()...)}, Span: span})
 	}
 	var alternatives []*model.Condition
 	for _, alternative := range pattern.Split("|") {

@@ -96,6 +96,9 @@ func calculate(operator string, left, right value.Value) value.Value {
 	if left.FromCluster() || right.FromCluster() {
 		return value.Derived(left, right)
 	}
+	if choice := left.Fact().Choice; choice != nil && right.Text.Known() {
+		return value.Either(choice.If, calculate(operator, choice.Then, right), calculate(operator, choice.Else, right))
+	}
 	a, b := left.Number(), right.Number()
 	x, leftKnown := left.Int()
 	y, rightKnown := right.Int()

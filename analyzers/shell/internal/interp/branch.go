@@ -70,7 +70,7 @@ func (in *interpreter) take(from flow, test value.Verdict, body func() value.Ver
 	verdict := body()
 	in.manner = manner
 	if in.left == exitedFailure || in.left == returnedFailure {
-		for _, step := range in.since(steps) {
+		for _, step := range in.since(max(steps, in.succeeded)) {
 			step.Manner.Cleanup = true
 		}
 	}
@@ -96,13 +96,6 @@ func (in *interpreter) survive(before, survivor flow, other jumpKind, span sourc
 		return
 	}
 	in.path = slices.Delete(slices.Clone(in.path), base, base+1)
-}
-
-// assert adds a gate that is tested once.
-func (in *interpreter) assert(test value.Verdict, span source.Span) {
-	if test.When != nil && in.polling() == nil {
-		in.addGate(&model.Gate{Pass: test.When, Bounded: model.Yes}, span)
-	}
 }
 
 // onFailure marks what body runs as clean-up, if steps have failed to get there.

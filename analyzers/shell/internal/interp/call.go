@@ -112,6 +112,9 @@ func (in *interpreter) dispatch(args []argv.Arg, functions bool) value.Verdict {
 	if tool := tools.Lookup(program.Text); tool != nil {
 		return in.runTool(tool, args)
 	}
+	if tool := tools.Recognize(args); tool != nil {
+		return in.runTool(tool, args)
+	}
 	if file, ok := in.findScript(program.Text); ok && strings.Contains(program.String(), "/") {
 		return in.execute(file, program, args[1:])
 	}
@@ -154,7 +157,7 @@ func (in *interpreter) runTool(tool tools.Tool, args []argv.Arg) value.Verdict {
 		return value.Undecided()
 	}
 	steps, objects := len(in.unit.Steps), len(in.unit.Objects)
-	out, verdict := tool(tools.Call{Session: in.session, Args: args, Stdin: in.stdin, Dir: in.workdir(), Kubeconfig: in.kubeconfig, Add: in.add})
+	out, verdict := tool(tools.Call{Session: in.session, Args: args, Stdin: in.stdin, Dir: in.workdir(), Kubeconfig: in.kubeconfig, Add: in.addGuarded})
 	*in.work += 20 + len(in.unit.Objects) - objects
 	verdict.Step = len(in.since(steps)) > 0
 	in.print(out)

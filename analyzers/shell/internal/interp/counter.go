@@ -68,11 +68,8 @@ func incrementOf(node syntax.Node) (string, increment, bool) {
 			}
 		}
 	case *syntax.LetClause:
-		// A quoted expression is one word to the parser.
-		if word, ok := node.Exprs[0].(*syntax.Word); ok {
-			if expr := quotedExpression(word); expr != nil {
-				return incrementOf(expr)
-			}
+		if len(node.Exprs) > 0 {
+			return incrementOf(unquoted(node.Exprs[0]))
 		}
 	}
 	return "", increment{}, false
@@ -105,16 +102,18 @@ func nameOf(expr syntax.ArithmExpr) string {
 	return word.Lit()
 }
 
-func quotedExpression(word *syntax.Word) syntax.ArithmExpr {
+// unquoted reads the argument of `let "n += 1"`, which is one word to the parser.
+func unquoted(expr syntax.ArithmExpr) syntax.ArithmExpr {
 	var text strings.Builder
-	if err := syntax.NewPrinter().Print(&text, word); err != nil {
-		return nil
+	word, ok := expr.(*syntax.Word)
+	if !ok || syntax.NewPrinter().Print(&text, word) != nil || strings.ContainsAny(text.String(), "(`") {
+		return expr
 	}
-	expr, err := syntax.NewParser().Arithmetic(shallowReader{strings.NewReader(strings.Trim(text.String(), `"'`))})
-	if _, plain := expr.(*syntax.Word); err != nil || plain {
-		return nil
+	inner, err := syntax.NewParser().Arithmetic(shallowReader{strings.NewReader(strings.Trim(text.String(), `"'`))})
+	if err != nil || inner == nil {
+		return expr
 	}
-	return expr
+	return inner
 }
 
 // startCounters makes the counters of a loop move.

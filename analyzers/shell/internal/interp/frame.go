@@ -179,7 +179,9 @@ func (in *interpreter) leave(kind frameKind, levels int, verdict value.Verdict) 
 	if !polled {
 		f.jumps = append(f.jumps, j)
 	}
-	in.left = left
+	if in.left = left; left == leftWell {
+		in.succeeded = len(in.unit.Steps)
+	}
 }
 
 // polling returns the innermost loop that tries again, or nil.

@@ -15,7 +15,9 @@ import (
 
 // poll collects what is learnt of a loop that tries again, whose body is followed once.
 type poll struct {
-	id         int
+	id int
+	// base is the length of the path on entry.
+	base       int
 	pass, fail *model.Condition
 	// tested are the conditions of the ways out so far.
 	tested  []*model.Condition
@@ -81,7 +83,7 @@ func (p *poll) timeout() model.Setting[time.Duration] {
 // repeat follows a loop that runs for as long as more holds.
 func (in *interpreter) repeat(loop syntax.Node, body []*syntax.Stmt, more func(*poll) value.Verdict) {
 	in.serial++
-	p := &poll{id: in.serial, bounded: model.No}
+	p := &poll{id: in.serial, base: len(in.path), bounded: model.No}
 	f := &frame{kind: loopFrame, poll: p, base: len(in.path)}
 	in.startCounters(loop, p.id)
 	steps, manner, path := len(in.unit.Steps), in.manner, slices.Clip(in.path)
@@ -126,6 +128,10 @@ func (in *interpreter) endPoll(p *poll, inner []*model.Step, site *argv.Site) {
 	var last *model.Step
 	for _, step := range inner {
 		step.Manner.Tolerated = source.Span{}
+		if blocks := step.Action == model.ActionOther || step.Wait.Enabled.Is(true); blocks && p.pause.Known() {
+			// A try takes more than its sleep.
+			p.pause.State = model.Unknown
+		}
 		if gate := step.Wait.Gate; gate != nil && !gate.Polls && p.bounded == model.No && p.pass == nil && !step.Manner.Conditional {
 			gate.Polls, gate.Bounded = true, model.No
 		}
@@ -159,7 +165,7 @@ func (in *interpreter) resume(p *poll, own *frame, test value.Verdict) {
 		case e.to == own:
 			breaks = append(breaks, e.jump)
 		case e.verdict.Truth != model.No:
-			returns = true
+			returns, in.succeeded = true, len(in.unit.Steps)
 			fallthrough
 		default:
 			// The gate has made the test, so it is not the function's as well.
@@ -183,29 +189,4 @@ func (in *interpreter) resume(p *poll, own *frame, test value.Verdict) {
 		in.manner.Conditional, in.manner.Cleanup = true, true
 	}
 	in.path = path
-}
-
-func (in *interpreter) addGate(gate *model.Gate, span source.Span) *model.Step {
-	step := &model.Step{Title: "a check", Span: span, Deployer: model.Deployer{Tool: model.ToolCode}}
-	if gate.Polls {
-		step.Title = "a poll"
-	}
-	step.Wait = model.Wait{Enabled: model.WrittenAt(true, span), Gate: gate, Targets: targetsOf(gate.Pass, nil)}
-	if len(step.Wait.Targets) > 0 && step.Wait.Targets[0].Kind != "" {
-		step.Title += " of " + step.Wait.Targets[0].Title()
-	}
-	step.Cluster = in.session.LastRead
-	return in.add(step)
-}
-
-func targetsOf(test *model.Condition, targets []model.Ref) []model.Ref {
-	for _, read := range slices.Concat(test.Left.Reads, test.Right.Reads) {
-		if !slices.Contains(targets, read.Target) {
-			targets = append(targets, read.Target)
-		}
-	}
-	for _, term := range test.Terms {
-		targets = targetsOf(term, targets)
-	}
-	return targets
 }

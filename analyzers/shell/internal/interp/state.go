@@ -37,6 +37,8 @@ type interpreter struct {
 	called     map[Function]bool
 	identities map[string]int
 	work       *int
+	// succeeded is the number of steps at the latest jump that was no failure.
+	succeeded int
 	// serial numbers loops and process substitutions.
 	serial int
 }

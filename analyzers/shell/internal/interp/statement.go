@@ -160,7 +160,7 @@ func (in *interpreter) command(command syntax.Command) value.Verdict {
 		return asserting(in.arithmeticTest(command.X))
 	case *syntax.LetClause:
 		for _, expr := range command.Exprs {
-			in.arithmetic(expr)
+			in.arithmetic(unquoted(expr))
 		}
 	case *syntax.DeclClause:
 		in.declare(command)

@@ -34,7 +34,7 @@ func (in *interpreter) unknown(name string, args []argv.Arg) value.Verdict {
 	case has("log info warn warning error debug echo print msg success header usage"):
 		return succeed()
 	case !isPlain(name, args) && !in.quiet:
-		title := strings.Fields(args[0].Word.Text() + " command")[0]
+		title := strings.Fields(model.Text(args[0].Word.Text()).String() + " command")[0]
 		in.add(&model.Step{Title: strings.Trim(title, `"`), Action: model.ActionOther, Span: args[0].Site.Words.Span()})
 	}
 	in.print(value.Unknown())
@@ -43,7 +43,7 @@ func (in *interpreter) unknown(name string, args []argv.Arg) value.Verdict {
 
 // plainPrograms neither deploy nor wait.
 const plainPrograms = "apk apt apt-get base64 bc brew cd chgrp chmod chown clear cmp comm cosign crane curl date dd df diff dig dnf du expr " +
-	"false find fold free getent gpg gunzip gzip hash hostname htpasswd id install ip jobs kill less ln ls lsof md5sum mkdir mktemp more " +
+	"false find fold free getent gpg gunzip gzip hash hexdump hostname htpasswd id install ip jobs kill less ln ls lsof md5sum mkdir mktemp more " +
 	"nc nl nproc nslookup od openssl paste perl ping pgrep pip pip3 pkill printenv ps rev rm rmdir rsync scp sha1sum sha256sum sha512sum " +
 	"shasum shellcheck skopeo snap sops split ssh-add ssh-keygen stat sync sysctl systemctl tac tar touch tput tree type umask uname unzip " +
 	"uuidgen wget which whoami xxd yes yum zip shopt ulimit alias disown getopt hadolint kubeconform yamllint"

@@ -2,9 +2,11 @@
 package tools
 
 import (
+	"cmp"
 	"path"
 	"strings"
 
+	"github.com/rolllint/rolllint/analyzers/internal/kinds"
 	"github.com/rolllint/rolllint/analyzers/shell/internal/argv"
 	"github.com/rolllint/rolllint/analyzers/shell/internal/value"
 	"github.com/rolllint/rolllint/analyzers/shell/internal/workdir"
@@ -73,6 +75,10 @@ func Lookup(program model.Text) Tool {
 func Name(program model.Text) string {
 	base := model.Text(path.Base(string(program)))
 	name := strings.TrimSuffix(base.Prefix(), ".exe")
+	// Development clusters ship a wrapper that only points at their own config.
+	if name == "kubectl.sh" || name == "oc.sh" {
+		return strings.TrimSuffix(name, ".sh")
+	}
 	for _, tool := range []string{"kubectl", "helm", "kustomize", "kind"} {
 		if version, found := strings.CutPrefix(name, tool+"-"); found && strings.Trim(version, "v.0123456789") == "" {
 			return tool
@@ -101,10 +107,28 @@ func Name(program model.Text) string {
 	return ""
 }
 
+// Recognize returns kubectl for an unknown program whose arguments could be no other's.
+func Recognize(args []argv.Arg) Tool {
+	if !args[0].Text.IsHole() {
+		return nil
+	}
+	verb, line := subcommand(argv.Parse(args[1:], kubectlValued))
+	first, _, _ := line.Operand(0).Cut("/")
+	switch {
+	case verb.Text == "apply" && hasManifests(line),
+		verb.Text == "wait" && line.Has("for"),
+		verb.Text == "rollout" && argv.Among(first.String(), "status restart undo"),
+		verb.Text == "set" && first.Text == "image",
+		argv.Among(verb.String(), "get create delete patch scale") && (hasManifests(line) || kinds.Name(first.String()) != ""):
+		return kubectl
+	}
+	return nil
+}
+
 // step adds a step for the command that holds verb.
 func (c Call) step(verb argv.Arg, step *model.Step) *model.Step {
 	step.Span = verb.Site.Words.Span()
-	step.Title = strings.TrimSpace(Name(c.Args[0].Text) + " " + verb.Text.String() + " " + step.Title)
+	step.Title = strings.TrimSpace(cmp.Or(Name(c.Args[0].Text), "kubectl") + " " + verb.Text.String() + " " + step.Title)
 	return c.Add(step)
 }
 
