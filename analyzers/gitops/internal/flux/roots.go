@@ -18,6 +18,7 @@ const (
 	kustomizeGroup = "kustomize.toolkit.fluxcd.io"
 	helmGroup      = "helm.toolkit.fluxcd.io"
 	sourceGroup    = "source.toolkit.fluxcd.io"
+	artifactGroup  = "source.extensions.fluxcd.io"
 )
 
 func isKustomization(object *model.Object) bool {
@@ -26,7 +27,7 @@ func isKustomization(object *model.Object) bool {
 
 // Run emits a unit for each tree of Kustomizations.
 func Run(pass *analysis.Pass, finder *entry.Finder) {
-	written := finder.Objects(kustomizeGroup, sourceGroup)
+	written := finder.Objects(kustomizeGroup, sourceGroup, artifactGroup)
 	pending := slices.DeleteFunc(slices.Clone(written), func(object *model.Object) bool { return !isKustomization(object) })
 	if len(pending) == 0 {
 		return

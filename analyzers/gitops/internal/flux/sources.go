@@ -3,7 +3,9 @@ package flux
 import (
 	"cmp"
 	"path"
+	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/rolllint/rolllint/analyzers/gitops/internal/entry"
 	"github.com/rolllint/rolllint/internal/model"
@@ -28,6 +30,12 @@ func newSources(repo *source.Repo, written []*model.Object) *sources {
 		if object.Group() == sourceGroup {
 			name := model.Ref{Kind: object.Kind, Name: object.Name}
 			s.declared[name] = append(s.declared[name], object)
+		}
+		if object.Group() == artifactGroup {
+			for _, artifact := range object.Body.Get("spec", "artifacts").Elements() {
+				name := model.Ref{Kind: "ExternalArtifact", Name: artifact.Get("name").Str()}
+				s.declared[name] = append(s.declared[name], object)
+			}
 		}
 	}
 	for _, bootstrapped := range []bool{true, false} {
@@ -75,9 +83,38 @@ func (s *sources) isHome(ref *model.Value) bool {
 func (s *sources) folder(kustomization *model.Object) (string, bool) {
 	ref, written := kustomization.Body.Get("spec", "sourceRef"), kustomization.Body.Get("spec", "path").Str()
 	dir := entry.Dir(written)
+	if ref.Get("kind").Str() == "ExternalArtifact" {
+		return s.copiedFrom(ref, dir)
+	}
 	// A source that is declared nowhere in view is likely to be what holds the view.
 	isLocal := s.isHome(ref) || dir != "." && ref.Get("kind").Str() == "GitRepository" && s.nearest(ref) == nil
 	return dir, isLocal && written.Known() && s.repo.IsDir(dir)
+}
+
+// copiedFrom returns the folder that an ArtifactGenerator copies to a path of an artifact.
+func (s *sources) copiedFrom(ref *model.Value, dir string) (string, bool) {
+	generator := s.nearest(ref)
+	if generator == nil {
+		return dir, false
+	}
+	spec := generator.Body.Get("spec")
+	for _, artifact := range spec.Get("artifacts").Elements() {
+		if artifact.Get("name").Str() != ref.Get("name").Str() {
+			continue
+		}
+		for _, copied := range artifact.Get("copy").Elements() {
+			alias, from, _ := strings.Cut(strings.TrimSuffix(string(copied.Get("from").Str()), "**"), "/")
+			to := entry.Dir(model.Text(strings.TrimPrefix(string(copied.Get("to").Str()), "@artifact")))
+			below, err := filepath.Rel(to, dir)
+			origin := path.Join(from, filepath.ToSlash(below))
+			if err == nil && source.Within(to, dir) && s.repo.IsDir(origin) && slices.ContainsFunc(spec.Get("sources").Elements(), func(named *model.Value) bool {
+				return "@"+string(named.Get("alias").Str()) == alias && s.isHome(named)
+			}) {
+				return origin, true
+			}
+		}
+	}
+	return dir, false
 }
 
 // holds reports whether an object is written below the folder that a Kustomization applies.
