@@ -57,8 +57,6 @@ app.yaml app
   2 PreSync hooks in wave 0 of Application "app"; in 0; waits; Pod shop/before
   3 wave -1 of Application "app"; in 0; after 1; after 2; waits; ConfigMap shop/first
   4 wave 2 of Application "app"; in 0; after 3; ConfigMap shop/last
-
-skipped [], problems []
 `,
 		},
 		{
@@ -73,8 +71,6 @@ app.yaml app
   0 Application "app"
   1 wave 0 of Application "app"; in 0; waits; ConfigMap shop/main; Namespace shop
   2 PostSync hooks in wave 3 of Application "app"; in 0; after 1; waits; Pod shop/after
-
-skipped [], problems []
 `,
 		},
 		{
@@ -88,8 +84,6 @@ argo/root.yaml root
   1 wave 0 of Application "root"; in 0; Application shop/a; Application shop/root
   2 Application "a"; started by 1
   3 wave 0 of Application "a"; in 2; ConfigMap shop/x-a
-
-skipped [], problems []
 `,
 		},
 		{
@@ -103,8 +97,6 @@ app.yaml app
   1 wave 0 of Application "app"; in 0; ConfigMap shop/a
 apps/b
   0 apps/b/b.yaml; ConfigMap b
-
-skipped [], problems []
 `,
 		},
 		{
@@ -119,8 +111,6 @@ set.yaml a-east
 set.yaml b-west
   0 Application "b-west"; on west
   1 wave 0 of Application "b-west"; in 0; on west; ConfigMap b
-
-skipped [], problems []
 `,
 		},
 		{
@@ -135,8 +125,6 @@ apps/b
 set.yaml a
   0 Application "a"; on ${cluster}
   1 wave 0 of Application "a"; in 0; on ${cluster}; ConfigMap a
-
-skipped [], problems []
 `,
 		},
 		{
@@ -156,8 +144,6 @@ app.yaml far (partial)
   0 Application "far"
 apps/b
   0 apps/b/b.yaml; ConfigMap b
-
-skipped [{app.yaml app.yaml Application "far" is not followed: its path apps/b is not in this repository}], problems []
 `,
 		},
 		{
@@ -166,8 +152,6 @@ skipped [{app.yaml app.yaml Application "far" is not followed: its path apps/b i
 			want: `
 helmfile.yaml (partial)
   0 helmfile release certs
-
-skipped [], problems []
 `,
 		},
 	})

@@ -64,8 +64,6 @@ func TestFluxTrees(t *testing.T) {
 sync/flux-system
   0 Kustomization "root"; waits; limit 9m30s; Kustomization flux/apps; Kustomization flux/root
   1 Kustomization "apps"; in 0; after 0; misses flux/gone; limit 30s; ConfigMap shop/a
-
-skipped [], problems []
 `,
 		},
 		{
@@ -80,8 +78,6 @@ clusters/dev
 clusters/prod
   0 Flux sync of clusters/prod; Kustomization flux/apps
   1 Kustomization "apps"; ConfigMap ${ENV}-${TIER}
-
-skipped [], problems []
 `,
 		},
 		{
@@ -94,8 +90,6 @@ skipped [], problems []
   1 Kustomization "root"; waits; limit 2m0s; Kustomization flux/a; Kustomization flux/b
   2 Kustomization "a"; in 1; ConfigMap a
   3 Kustomization "b"; started by 1; on edge; ConfigMap a
-
-skipped [], problems []
 `,
 		},
 		{
@@ -106,8 +100,6 @@ skipped [], problems []
 clusters/a
   0 Flux sync of clusters/a; Kustomization flux/apps
   1 Kustomization "apps"; ConfigMap a
-
-skipped [], problems []
 `,
 		},
 		{
@@ -122,8 +114,6 @@ clusters/a (partial)
   0 Flux sync of clusters/a; Kustomization flux/far; Kustomization flux/near; GitRepository far
   1 Kustomization "far"
   2 Kustomization "near"; ConfigMap b
-
-skipped [{clusters/a/all.yaml clusters/a/all.yaml Kustomization "far" is not followed: the path apps of GitRepository "far" is not in this repository}], problems []
 `,
 		},
 		{
@@ -135,8 +125,6 @@ skipped [{clusters/a/all.yaml clusters/a/all.yaml Kustomization "far" is not fol
 clusters/a
   0 Flux sync of clusters/a; Kustomization flux/apps; ArtifactGenerator parts
   1 Kustomization "apps"; ConfigMap a
-
-skipped [], problems []
 `,
 		},
 		{
@@ -147,8 +135,6 @@ skipped [], problems []
 clusters/a (partial)
   0 Flux sync of clusters/a; Kustomization flux/apps
   1 Kustomization "apps"; ConfigMap a
-
-skipped [], problems []
 `,
 		},
 		{
@@ -159,8 +145,6 @@ skipped [], problems []
   0 web.yaml; HelmRelease flux/web
   1 HelmRelease "web"; started by 0; misses flux/db; limit 9m0s
   2 HelmRelease "web"; in 1; limit 9m0s
-
-skipped [], problems []
 `,
 		},
 	})

@@ -38,8 +38,6 @@ Pulumi.yaml
   1 space; Namespace ${space.metadata.name}
   2 settings; after 1; after 0; limit 3m0s; ConfigMap ${space.metadata.name}/a-b
   3 widget; after 2; waits; Widget a-b-w
-
-end
 `,
 		},
 		{
@@ -61,8 +59,6 @@ Pulumi.yaml prod
   0 settings; ConfigMap prod
 Pulumi.yaml safe
   0 settings; ConfigMap ${env}
-
-end
 `,
 		},
 		{
@@ -84,15 +80,13 @@ Pulumi.yaml
   0 web; waits; limit 1m0s
   1 more; after 0; Service more
   2 web; in 0; waits; limit 1m0s; ConfigMap shop/given
-
-end
 `,
 		},
 	}
 	for _, test := range tests {
 		t.Run(test.name, func(t *testing.T) {
 			if got := linttest.Outline(linttest.Analyze(t, header+test.program).Units); got != strings.TrimPrefix(test.want, "\n") {
-				t.Errorf("got\n%s\nend", got)
+				t.Errorf("got\n%s", got)
 			}
 		})
 	}

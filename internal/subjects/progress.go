@@ -126,14 +126,14 @@ func tightBudgets(u *facts.Unit) []TightBudget {
 		if !ok || budget.Evictions > 0 {
 			continue
 		}
-		tight := TightBudget{Object: object, Field: budget.Field, Limit: budget.Limit, Pods: budget.Pods, Settled: progress.Settled(object)}
+		// A condition that is unknown may tie the budget to the number of replicas.
+		tight := TightBudget{Object: object, Field: budget.Field, Limit: budget.Limit, Pods: budget.Pods, Settled: !object.Doubtful}
 		for _, w := range budget.Workloads {
 			covered := Covered{Object: w.Object, Replicas: progress.Fewest(u, w)}
 			if autoscaler := progress.AutoscalerOf(u, w); autoscaler != nil {
 				covered.Autoscaler = autoscaler.Object
 			}
-			// A count that is unknown may tie the budget to the number of replicas.
-			tight.Settled = tight.Settled && !w.Doubtful && !object.Doubtful
+			tight.Settled = tight.Settled && progress.Settled(w.Object)
 			tight.Covered = append(tight.Covered, covered)
 		}
 		found = append(found, tight)
@@ -157,7 +157,7 @@ func scaledTwice(u *facts.Unit) []ScaledTwice {
 	var found []ScaledTwice
 	for _, w := range u.Workloads {
 		autoscaler, written := progress.AutoscalerOf(u, w), w.Body.Get("spec").Field("replicas")
-		if autoscaler == nil || written == nil || written.Type == model.Null || progress.LeavesReplicas(w) {
+		if autoscaler == nil || written == nil || written.Type == model.Null || !progress.ResetsReplicas(w) {
 			continue
 		}
 		// A remote chart leaves the field out for its own autoscaler, and its default is no one's choice.

@@ -31,7 +31,7 @@ func BudgetOf(u *facts.Unit, object *model.Object) (b Budget, ok bool) {
 	b.Workloads = slices.DeleteFunc(b.Workloads, func(w *facts.Workload) bool { return w.Kind == "Job" || w.Kind == "CronJob" })
 	for _, w := range b.Workloads {
 		fewest := Fewest(u, w)
-		if !fewest.Known() || LeavesReplicas(w) && w.Step.Action != model.ActionCreate && AutoscalerOf(u, w) == nil {
+		if !fewest.Known() || ignoresReplicas(w) && AutoscalerOf(u, w) == nil {
 			return b, false
 		}
 		b.Pods += fewest.Value

@@ -54,8 +54,13 @@ func Settled(object *model.Object) bool {
 	return !object.Doubtful || deployers.TraitsOf(tool).Terraform && tool != model.ToolTerraformHelm
 }
 
-// LeavesReplicas reports whether the deployer leaves a workload's replicas alone on an update.
-func LeavesReplicas(w *facts.Workload) bool {
-	return w.Step.Action == model.ActionCreate ||
-		slices.ContainsFunc(w.Unmanaged, func(path string) bool { return path == "*" || path == "spec" || path == "spec.replicas" })
+// ResetsReplicas reports whether a workload's deployer writes its replicas again
+// on an update. A command that only creates does not, but Terraform does.
+func ResetsReplicas(w *facts.Workload) bool {
+	updates := w.Step.Action != model.ActionCreate || deployers.TraitsOf(w.Step.Deployer.Tool).Terraform
+	return updates && !ignoresReplicas(w)
+}
+
+func ignoresReplicas(w *facts.Workload) bool {
+	return slices.ContainsFunc(w.Unmanaged, func(path string) bool { return path == "*" || path == "spec" || path == "spec.replicas" })
 }
