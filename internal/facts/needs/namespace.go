@@ -56,7 +56,7 @@ func namespaceGap(u *facts.Unit, needer Party, namespace model.Text) (gap Gap, o
 			gap, open = Gap{Provider: objectParty(creator), Relation: relation}, true
 		}
 	}
-	return gap, open && (inGraph(needer.Step) || !followsUnseen(u, needer.Step) && !deletedBefore(u, gap.Provider))
+	return gap, open && (inGraph(needer.Step) || !followsUnseen(u, needer.Step) && !existedBefore(u, gap.Provider))
 }
 
 func namespaceRelation(u *facts.Unit, creator *model.Object, needer Party) Relation {
@@ -71,11 +71,17 @@ func namespaceRelation(u *facts.Unit, creator *model.Object, needer Party) Relat
 	return Together
 }
 
-// deletedBefore reports whether a script deletes an object and makes it anew, so
-// that it was there earlier.
-func deletedBefore(u *facts.Unit, provider Party) bool {
-	return slices.ContainsFunc(u.Order().Leaders(provider.Step), func(step *model.Step) bool {
-		return step.Action == model.ActionDelete && names(step, provider.Object)
+// existedBefore reports whether a script shows that a Namespace was there before
+// it is applied: it deletes it, or changes something in it that it did not create.
+func existedBefore(u *facts.Unit, namespace Party) bool {
+	return slices.ContainsFunc(u.Order().Leaders(namespace.Step), func(step *model.Step) bool {
+		if step.Action == model.ActionDelete {
+			return names(step, namespace.Object)
+		}
+		return !forgiving(step) && slices.ContainsFunc(step.Targets, func(ref model.Ref) bool {
+			createdEarlier := func(object *model.Object) bool { return u.Order().Before(object.Step, step) }
+			return ref.Namespace == namespace.Object.Name && !slices.ContainsFunc(u.Find(step, ref), createdEarlier)
+		})
 	})
 }
 
