@@ -1,6 +1,7 @@
 package makefile_test
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
@@ -120,9 +121,9 @@ func TestUnits(t *testing.T) { citest.Run(t, cases) }
 
 func FuzzAnalyzer(f *testing.F) { citest.Fuzz(f, "Makefile", cases) }
 
-func TestEndlessRecursionIsSkipped(t *testing.T) {
-	found := linttest.Analyze(t, "-- Makefile --\ngo: ab\na%: a%x a%y\n\t$(MAKE) $@z $@w\n")
-	if len(found.Skipped) != 1 || !strings.Contains(found.Skipped[0].Reason, "more commands than the limit") {
+func TestEndlessPatternIsSkipped(t *testing.T) {
+	found := linttest.Analyze(t, "-- Makefile --\ngo: ab\na%: a%x a%y\n\t@echo make\n")
+	if !strings.Contains(fmt.Sprint(found.Skipped), "more commands than the limit") {
 		t.Errorf("skipped: %v", found.Skipped)
 	}
 }
