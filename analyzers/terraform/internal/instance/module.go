@@ -79,6 +79,8 @@ func (m *Module) namespace(scope string) *value.Value {
 		switch scope {
 		case "data", "ephemeral":
 			return m.global(scope + "." + name)
+		case "resource":
+			return m.global(name)
 		case "path":
 			if name == "module" {
 				return value.OfText(m.root.relative(m.Config.Dir))

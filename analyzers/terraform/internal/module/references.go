@@ -56,6 +56,8 @@ func ReferenceOf(traversal hcl.Traversal) Reference {
 	switch names[0] {
 	case "data", "ephemeral":
 		return Reference{Symbol: Symbol{names[0] + "." + names[1], names[2]}}
+	case "resource":
+		return Reference{Symbol: Symbol{names[1], names[2]}}
 	case Call:
 		return Reference{Symbol: Symbol{Call, names[1]}, Output: names[2]}
 	}
