@@ -40,7 +40,7 @@ func candidates(pass *analysis.Pass) (scripts []string, texts map[string]string)
 			return scripts, texts
 		}
 		scripts = append(scripts, found...)
-		wanted = func(text string) bool { return mayCall(text, found) }
+		wanted = mayCall(found)
 	}
 }
 
@@ -52,7 +52,18 @@ func namesTool(text string) bool {
 	}, func(word string) bool { return strings.Contains(text, word) })
 }
 
-// mayCall reports whether a script names one of some others, or all of a folder.
-func mayCall(text string, scripts []string) bool {
-	return strings.Contains(text, "*.sh") || slices.ContainsFunc(scripts, func(name string) bool { return strings.Contains(text, path.Base(name)) })
+// mayCall returns a test of whether a text names one of some scripts, or all of a folder.
+func mayCall(scripts []string) func(text string) bool {
+	names := map[string]bool{"*.sh": true}
+	for _, name := range scripts {
+		names[path.Base(name)] = true
+	}
+	return func(text string) bool {
+		for word := range strings.FieldsFuncSeq(text, func(r rune) bool { return r <= ' ' || strings.ContainsRune("/\"'`()}=;&|", r) }) {
+			if names[word] {
+				return true
+			}
+		}
+		return false
+	}
 }

@@ -29,7 +29,8 @@ var Analyzer = analysis.Analyzer{
 
 func emitScripts(pass *analysis.Pass, runner *interp.Runner, scripts []string, texts map[string]string) {
 	unclaimed := slices.DeleteFunc(slices.Clone(scripts), pass.Claimed)
-	callers := slices.DeleteFunc(slices.Clone(unclaimed), func(name string) bool { return !mayCall(texts[name], scripts) })
+	calls := mayCall(scripts)
+	callers := slices.DeleteFunc(slices.Clone(unclaimed), func(name string) bool { return !calls(texts[name]) })
 	pass.Each(outermost(unclaimed, collect(pass, callers, runner.Follows)), func(name string) { emit(pass, runner.Script(name)) })
 }
 

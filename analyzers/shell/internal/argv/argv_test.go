@@ -20,7 +20,7 @@ func TestParse(t *testing.T) {
 		"a -n":                    "n= a",
 	} {
 		var args []Arg
-		for _, word := range strings.Fields(line) {
+		for word := range strings.FieldsSeq(line) {
 			args = append(args, Arg{Value: value.Of(model.Text(word))})
 		}
 		parsed := Parse(args, "n o timeout")

@@ -106,10 +106,10 @@ func (c Command) rolloutStatus(change model.AwaitRollout) (string, bool) {
 
 // program returns how the script calls kubectl: by name, variable or wrapper.
 func (c Command) program() string {
-	switch {
-	case c.Program.Site == nil:
+	switch c.Program.Site {
+	case nil:
 		return cmp.Or(c.Program.String(), "kubectl")
-	case c.Program.Site == c.Site:
+	case c.Site:
 		return c.Program.Word.Text()
 	}
 	return strings.Fields(c.Site.Words.Text())[0]

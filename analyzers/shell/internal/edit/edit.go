@@ -112,9 +112,9 @@ func remove(at value.Place) []source.Edit {
 	before := strings.TrimRight(span.File.Text[:span.Start], " \t")
 	if continued, found := strings.CutSuffix(before, "\\\n"); found {
 		before = strings.TrimRight(continued, " \t")
-	} else if strings.HasSuffix(before, "\n") {
+	} else {
 		// In a folded scalar, an empty line would end the command.
-		before = before[:len(before)-1]
+		before = strings.TrimSuffix(before, "\n")
 	}
 	span.Start = len(before)
 	return []source.Edit{{Span: span}}

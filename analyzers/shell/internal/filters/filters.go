@@ -186,7 +186,7 @@ func awk(c Call) (value.Value, value.Verdict) {
 		return value.Derived(input)
 	}
 	var printed []value.Value
-	for _, column := range strings.Fields(strings.ReplaceAll(match[5], ",", " ")) {
+	for column := range strings.FieldsSeq(strings.ReplaceAll(match[5], ",", " ")) {
 		printed = append(printed, operand(column))
 	}
 	out := input

@@ -99,7 +99,8 @@ func matchRow(row, pattern value.Value, span source.Span) *model.Condition {
 	var terms []*model.Condition
 	matches := rowToken().FindAllStringSubmatch(pattern.String(), -1)
 	for _, match := range matches {
-		op, cell, word := model.OpEqual, value.Value{}, model.Text(match[0])
+		var cell value.Value
+		op, word := model.OpEqual, model.Text(match[0])
 		switch {
 		case match[1] != "":
 			cell = take("status")

@@ -82,9 +82,10 @@ func parseSed(script value.Value, extended bool) ([]substitution, bool) {
 
 func cutUnescaped(text string, delimiter byte) (before, after string, found bool) {
 	for i := 0; i < len(text); i++ {
-		if text[i] == '\\' {
+		switch text[i] {
+		case '\\':
 			i++
-		} else if text[i] == delimiter {
+		case delimiter:
 			return text[:i], text[i+1:], true
 		}
 	}

@@ -116,12 +116,13 @@ func (in *interpreter) splitPart(s *splitter, part syntax.WordPart) {
 
 // multiply expands the braces and the glob that a word has outside quotes.
 func (in *interpreter) multiply(arg argv.Arg, word *syntax.Word) []argv.Arg {
-	var bare string
+	var unquoted strings.Builder
 	for _, part := range word.Parts {
 		if literal, ok := part.(*syntax.Lit); ok {
-			bare += literal.Value
+			unquoted.WriteString(literal.Value)
 		}
 	}
+	bare := unquoted.String()
 	if !strings.ContainsAny(bare, "{*") {
 		return []argv.Arg{arg}
 	}

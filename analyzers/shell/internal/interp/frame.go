@@ -142,9 +142,13 @@ func (in *interpreter) nearest(kind frameKind, levels int) int {
 			if levels--; levels <= 0 {
 				return i
 			}
-		} else if f.kind == processFrame && kind == functionFrame {
+			continue
+		}
+		// A return ends a subshell too, and a break reaches no loop outside its function.
+		if f.kind == processFrame && kind == functionFrame {
 			return i
-		} else if f.kind == processFrame || f.kind == functionFrame && kind != processFrame {
+		}
+		if f.kind == processFrame || f.kind == functionFrame && kind != processFrame {
 			break
 		}
 	}
