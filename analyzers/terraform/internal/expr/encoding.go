@@ -10,7 +10,6 @@ import (
 	"encoding/json"
 	"hash"
 	"net/url"
-	"strings"
 	"unicode/utf8"
 
 	ctyyaml "github.com/zclconf/go-cty-yaml"
@@ -18,7 +17,6 @@ import (
 	"github.com/zclconf/go-cty/cty/function/stdlib"
 
 	"github.com/rolllint/rolllint/analyzers/terraform/internal/value"
-	"github.com/rolllint/rolllint/internal/yamldoc"
 )
 
 func encodingFunctions() map[string]builtin {
@@ -96,45 +94,4 @@ func jsonDecode(c call) *value.Value {
 		return value.Failure()
 	}
 	return c.DecodeOne(c.args[0])
-}
-
-// DecodeOne parses a string that holds one YAML or JSON document.
-func (e *Evaluator) DecodeOne(text *value.Value) *value.Value {
-	switch documents := e.Decode(text); {
-	case documents.IsUnknown():
-		return documents
-	case len(documents.Elements) == 1:
-		return documents.Elements[0]
-	case len(documents.Elements) == 0 && strings.TrimSpace(string(text.Text)) != "":
-		return value.Nothing()
-	}
-	return value.Failure()
-}
-
-// Decode parses a string into the list of its YAML or JSON documents.
-func (e *Evaluator) Decode(text *value.Value) *value.Value {
-	if text.Encodes != nil {
-		return value.OfList([]*value.Value{text.Encodes})
-	}
-	if text.IsUnknown() || !e.Spend(text.Size(), text.Span) {
-		e.guesses++
-		return value.Call("decode", text)
-	}
-	if !text.IsScalar() {
-		return value.Failure()
-	}
-	parsed, err := yamldoc.Parse(text.Excerpt())
-	if err != nil && text.Known() {
-		return value.Failure()
-	}
-	if err != nil {
-		// A hole may stand for whole lines.
-		e.guesses++
-		return value.Hole("")
-	}
-	documents := make([]*value.Value, len(parsed))
-	for i, document := range parsed {
-		documents[i] = value.FromModel(document)
-	}
-	return value.OfList(documents)
 }

@@ -2,7 +2,6 @@ package instance
 
 import (
 	"path"
-	"slices"
 	"strings"
 
 	"github.com/rolllint/rolllint/analyzers/internal/kinds"
@@ -29,7 +28,8 @@ func (i *Instance) computed(name string) *value.Value {
 	case "helm_release metadata":
 		return i.releaseMetadata()
 	case "kubernetes_manifest object":
-		return withDefaults(i.get("manifest"))
+		// The server adds fields at any depth.
+		return i.get("manifest").Loosened()
 	case "kubectl_manifest namespace":
 		return i.argument("override_namespace", i.fromYAML("metadata", "namespace"))
 	case "kubectl_manifest name":
@@ -70,18 +70,6 @@ func (i *Instance) releaseMetadata() *value.Value {
 		}
 		return nil
 	})
-}
-
-// withDefaults opens a manifest, to which the server adds fields at any depth.
-func withDefaults(manifest *value.Value) *value.Value {
-	if manifest.Kind != value.Map {
-		return manifest
-	}
-	fields := slices.Clone(manifest.Fields)
-	for i := range fields {
-		fields[i].Value = withDefaults(fields[i].Value)
-	}
-	return value.OfMap(fields).Opened(value.Hole(""))
 }
 
 func (i *Instance) fromYAML(keys ...model.Text) *value.Value {

@@ -14,6 +14,7 @@ import (
 	"github.com/rolllint/rolllint/analyzers/terraform/internal/value"
 	"github.com/rolllint/rolllint/internal/analysis"
 	"github.com/rolllint/rolllint/internal/model"
+	"github.com/rolllint/rolllint/internal/source"
 )
 
 // provisioners returns those that run when a resource is created.
@@ -40,6 +41,7 @@ func provision(unit *model.Unit, step *model.Step, each *instance.Instance) {
 		command := scope.Argument(provisioner.Body, "command")
 		if isLocal(provisioner) && command != nil && command.Kind == value.String && runsInShell(scope, provisioner) {
 			shell := shellOf(scope, provisioner)
+			shell.Escape = escaper(command.Span)
 			shell.Unit, shell.After, shell.Template = unit, last, template
 			last = scope.Pass.Scripts.Run(command.Excerpt(), shell).Last
 			continue
@@ -61,7 +63,7 @@ func runsInShell(scope expr.Scope, provisioner *hclsyntax.Block) bool {
 }
 
 func shellOf(scope expr.Scope, provisioner *hclsyntax.Block) analysis.Shell {
-	shell := analysis.Shell{Dir: scope.Dir, Escape: strings.NewReplacer("${", "$${", "%{", "%%{").Replace}
+	shell := analysis.Shell{Dir: scope.Dir}
 	if dir := scope.Argument(provisioner.Body, "working_dir"); dir != nil && dir.Kind != value.Null {
 		shell.Dir = path.Join(scope.Dir, string(dir.Text))
 	}
@@ -69,6 +71,15 @@ func shellOf(scope expr.Scope, provisioner *hclsyntax.Block) analysis.Shell {
 		shell.Env = texts(environment)
 	}
 	return shell
+}
+
+// escaper spells new text for the heredoc or the quoted string that holds a command.
+func escaper(command source.Span) func(string) string {
+	pairs := []string{"${", "$${", "%{", "%%{"}
+	if strings.HasPrefix(command.Text(), `"`) {
+		pairs = append(pairs, `\`, `\\`, `"`, `\"`, "\n", `\n`)
+	}
+	return strings.NewReplacer(pairs...).Replace
 }
 
 func texts(object *value.Value) map[string]model.Text {

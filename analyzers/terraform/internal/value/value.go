@@ -156,6 +156,25 @@ func (v *Value) Opened(whole *Value) *Value {
 	return &open
 }
 
+// Loosened returns a copy in which every collection is open, and null is unknown.
+func (v *Value) Loosened() *Value {
+	if v.Kind == Null {
+		return Hole("").At(v.Span)
+	}
+	if v.IsScalar() || v.IsUnknown() {
+		return v
+	}
+	loose := v.Opened(Hole(""))
+	loose.Elements, loose.Fields = slices.Clone(v.Elements), slices.Clone(v.Fields)
+	for i, element := range v.Elements {
+		loose.Elements[i] = element.Loosened()
+	}
+	for i, field := range v.Fields {
+		loose.Fields[i].Value = field.Value.Loosened()
+	}
+	return loose
+}
+
 // IsUnknown reports whether not even the shape of the value is known.
 func (v *Value) IsUnknown() bool { return v.Kind == Unknown || v.Kind == Invalid }
 
