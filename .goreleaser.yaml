@@ -16,7 +16,7 @@ archives:
     format_overrides:
       - goos: windows
         formats: [zip]
-    files: [LICENSE, README.md, docs/**/*, docs/*]
+    files: [LICENSE, README.md, docs/*, rules/*/README.md]
 
 checksum:
   name_template: checksums.txt
