@@ -52,6 +52,7 @@ func TestEditors(t *testing.T) {
 		{"yaml folded", "run: >-\n  kubectl apply\n  -f x\n", await, "run: >-\n  kubectl apply\n  -f x && " + status + "\n"},
 		{"yaml folded flag", "run: >-\n  helm install a r/a\n  --wait\n  -n b\n", model.SetWait{}, "run: >-\n  helm install a r/a\n  -n b\n"},
 		{"yaml quoted", "run: \"kubectl rollout status ds/a\"\n", timeout, "run: \"kubectl rollout status ds/a --timeout=10m\"\n"},
+		{"yaml escape", `run: "kubectl rollout status \"ds/a\""`, timeout, `run: "kubectl rollout status --timeout=10m \"ds/a\""`},
 		{
 			"spec", "t=$(oc get mcp a -o json | jq -r .status.configuration.name)\n[ $t = b ]", model.ReadSpec{},
 			"t=$(oc get mcp a -o json | jq -r .spec.configuration.name)\n[ $t = b ]",

@@ -3,6 +3,7 @@ package edit
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -82,12 +83,24 @@ func (c Command) setWait(enabled bool) []source.Edit {
 	return edits
 }
 
+// appendFlag adds a flag at the end of the command. If the host file spells that
+// end in its own way, as "${var.name}", the flag goes after an operand.
 func (c Command) appendFlag(flag string) []source.Edit {
-	end, ok := endOf(c.Site.Words)
-	if !ok || len(c.Line.Rest) > 0 {
+	if len(c.Line.Rest) > 0 {
 		return nil
 	}
-	return []source.Edit{{Span: end, Text: " " + flag}}
+	places := []value.Place{c.Site.Words}
+	for _, operand := range slices.Backward(c.Line.Operands) {
+		if word := operand.Word.Text(); operand.Site == c.Site && word == operand.String() {
+			places = append(places, operand.Word)
+		}
+	}
+	for _, place := range places {
+		if end, ok := endOf(place); ok {
+			return []source.Edit{{Span: end, Text: " " + flag}}
+		}
+	}
+	return nil
 }
 
 // StopTolerating adds to an editor the removal of a trailing "|| true".
@@ -122,14 +135,15 @@ func remove(at value.Place) []source.Edit {
 
 // endOf returns the point after a range, if the file shows its end as it is.
 func endOf(at value.Place) (source.Span, bool) {
-	span, exact := at.In.Exact(at.End-1, at.End)
+	// One character is not enough: a quote may be taken for the host's own.
+	span, exact := at.In.Exact(max(at.End-2, at.Start), at.End)
 	span.Start = span.End
 	return span, exact
 }
 
 // startOf returns the point before a range, if the file shows its start as it is.
 func startOf(at value.Place) (source.Span, bool) {
-	span, exact := at.In.Exact(at.Start, at.Start+1)
+	span, exact := at.In.Exact(at.Start, min(at.Start+2, at.End))
 	span.End = span.Start
 	return span, exact
 }
