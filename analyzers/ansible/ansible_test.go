@@ -21,12 +21,12 @@ var cases = []citest.Case{
         - {pause: seconds=5, when: unset is defined}
       rescue:
         - {shell: "RESTART {{ unset }}", ignore_errors: yes}
--- roles/app/defaults/main.yml --
+-- shared/app/defaults/main.yml --
 tier: bronze
 space: shop
--- roles/app/tasks/main.yml --
+-- shared/app/tasks/main.yml --
 - include_tasks: apply.yml
--- roles/app/tasks/apply.yml --
+-- shared/app/tasks/apply.yml --
 - kubernetes.core.k8s:
     template: config.j2
     namespace: "{{ space }}"
@@ -39,7 +39,7 @@ space: shop
     definition: {apiVersion: apps/v1, kind: Deployment, metadata: {name: old}, spec: {template: {}}}
     wait: true
     wait_condition: {type: Available}
--- roles/app/templates/config.j2 --
+-- shared/app/templates/config.j2 --
 apiVersion: v1
 kind: ConfigMap
 metadata:
@@ -50,9 +50,9 @@ metadata:
 {% endif %}
 `, Want: `
 site.yml
-  roles/app/tasks/apply.yml:1 apply wait ConfigMap/shop/web-gold timeout=30s
-  roles/app/tasks/apply.yml:6 apply Namespace//shop retried
-  roles/app/tasks/apply.yml:9 patch wait old old (== Deployment.status.conditions.Available.status True)
+  shared/app/tasks/apply.yml:1 apply wait ConfigMap/shop/web-gold timeout=30s
+  shared/app/tasks/apply.yml:6 apply Namespace//shop retried
+  shared/app/tasks/apply.yml:9 patch wait old old (== Deployment.status.conditions.Available.status True)
   7 restart gold-2
   7 restart b
   10 sleep conditional

@@ -99,7 +99,10 @@ func (t task) apply(arguments *model.Value, target model.Ref) (*model.Step, mode
 	step.Manner.ServerSide = arguments.Get("server_side_apply") != nil
 	objects, complete := t.objects(arguments)
 	if !complete {
-		name := cmp.Or(arguments.Get("src").Str(), arguments.Get("template").Str(), model.Text(step.Title))
+		name := cmp.Or(arguments.Get("src").Str(), arguments.Get("template").Str())
+		if name.Suffix() == "" {
+			name = model.Text(step.Title)
+		}
 		step.Unseen, t.shell.Unit.Partial = []model.Text{name}, true
 	}
 	for _, object := range objects {

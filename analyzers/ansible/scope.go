@@ -227,8 +227,8 @@ func (s *scope) role(name *model.Value, entry string) {
 	s.tasks(list)
 }
 
-// findRole looks beside the current role, and in each "roles" folder from the
-// playbook upwards.
+// findRole looks beside the current role, in each "roles" folder from the
+// playbook upwards, and last for the only role of that name.
 func (s *scope) findRole(name string) (string, bool) {
 	if !strings.Contains(name, "/") {
 		name = shortName(name)
@@ -243,7 +243,14 @@ func (s *scope) findRole(name string) (string, bool) {
 			return dir, true
 		}
 	}
-	return "", false
+	// Packaging may put a role on roles_path from anywhere in the repository.
+	elsewhere := slices.DeleteFunc(slices.Clone(s.pass.Files), func(file string) bool {
+		return !strings.HasSuffix(strings.TrimSuffix(file, path.Ext(file)), "/"+name+"/tasks/main")
+	})
+	if len(elsewhere) != 1 {
+		return "", false
+	}
+	return roleOf(elsewhere[0]), true
 }
 
 // addEnvironment sets the variables that a task's commands see.

@@ -211,7 +211,7 @@ func (s *scope) until(task *model.Value, reads []model.Read, steps []*model.Step
 		return
 	}
 	if !pass.FromCluster() && len(reads) == 0 {
-		s.add("a task that polls", task.Span.FirstLine(), model.ActionOther)
+		s.add("a task that is tried again", task.Span.FirstLine(), model.ActionOther)
 		return
 	}
 	gate := s.gate(cmp.Or(until, task.Get("retries")), pass)

@@ -1,7 +1,9 @@
 package gates
 
 import (
+	"path"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -134,11 +136,17 @@ func changedKind(step *model.Step) string {
 	for _, object := range step.Objects {
 		refs = append(refs, facts.RefTo(object))
 	}
-	for _, ref := range refs {
-		switch ref.Kind {
-		case "MachineConfig", "KubeletConfig", "ContainerRuntimeConfig", "PerformanceProfile", "SriovNetworkNodePolicy",
-			"ImageContentSourcePolicy", "ImageDigestMirrorSet", "ImageTagMirrorSet", "ClusterImagePolicy", "FeatureGate":
-			return ref.Kind
+	for _, kind := range []string{
+		"MachineConfig", "KubeletConfig", "ContainerRuntimeConfig", "PerformanceProfile", "SriovNetworkNodePolicy",
+		"ImageContentSourcePolicy", "ImageDigestMirrorSet", "ImageTagMirrorSet", "ClusterImagePolicy", "FeatureGate",
+	} {
+		// Of a manifest that is out of view, only the name tells: "performance-profile.yaml".
+		named := slices.ContainsFunc(step.Unseen, func(name model.Text) bool {
+			stem := strings.TrimSuffix(name.Suffix(), path.Ext(name.Suffix()))
+			return strings.HasSuffix(strings.ToLower(strings.NewReplacer("-", "", "_", "").Replace(stem)), strings.ToLower(kind))
+		})
+		if named || slices.ContainsFunc(refs, func(ref model.Ref) bool { return ref.Kind == kind }) {
+			return kind
 		}
 	}
 	return ""

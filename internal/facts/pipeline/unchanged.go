@@ -79,7 +79,7 @@ func SameTags(u *facts.Unit) []SameTag {
 				if same, deploys := deploysTag(u, step, image); deploys && !seen[step] && !onOwnCluster(u, step) {
 					same.Push, seen[step] = push, true
 					spelled := push.Job != nil || strings.Contains(push.Span.Text()+same.Written.Text(), ":"+string(image.Tag)) || !strings.Contains(push.Span.Text(), "$")
-					same.Sure = spelled && !(image.Tag.Known() && strings.Contains(string(image.Tag), "."))
+					same.Sure = spelled && !strings.Contains(string(image.Tag), ".")
 					found = append(found, same)
 				}
 			}
