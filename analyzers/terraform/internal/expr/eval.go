@@ -73,7 +73,9 @@ func (s Scope) template(e *hclsyntax.TemplateExpr, span source.Span) *value.Valu
 	}
 	parts := make([]*value.Value, len(e.Parts))
 	for i, part := range e.Parts {
-		parts[i] = s.Eval(part)
+		if parts[i] = s.Eval(part); parts[i].Kind == value.Null && !s.catching {
+			parts[i] = value.Hole("")
+		}
 	}
 	return s.concatenate(parts, "", span)
 }

@@ -158,8 +158,9 @@ func TestPartlyKnown(t *testing.T) {
 		`fileexists("/")`:                                  `${fileexists("/")}`,
 		`yamldecode("m:\n%{if a}  x: 1\n%{endif}  z: 2\n").m.z`: `2`,
 		`yamldecode("m:\n%{if a}  x: 1\n%{endif}  z: 2\n").m.x`: `${…}`,
-		`sensitive("x")`: `${…}`,
-		`unheard_of(1)`:  `${unheard_of(1)}`,
+		`{ x = "a${null}", y = [][0] }.x`:                       `a${…}`,
+		`sensitive("x")`:                                        `${…}`,
+		`unheard_of(1)`:                                         `${unheard_of(1)}`,
 
 		`provider::kubernetes::manifest_decode(provider::kubernetes::manifest_encode({ x = a })).x`: `${a}`,
 		`provider::kubernetes::manifest_decode_multi("x: 1\n---\nx: 2\n")[1].x`:                     `2`,

@@ -87,9 +87,10 @@ func (s Scope) call(e *hclsyntax.FunctionCallExpr, span source.Span) *value.Valu
 
 // attempt evaluates an expression. sure is false if it may fail in truth.
 func (s Scope) attempt(expression hclsyntax.Expression) (result *value.Value, sure bool) {
-	before := s.guesses
+	before, catching := s.guesses, s.catching
+	s.catching = true
 	result = s.Eval(expression)
-	sure, s.guesses = s.guesses == before, before
+	sure, s.guesses, s.catching = s.guesses == before, before, catching
 	return result, sure
 }
 

@@ -30,7 +30,10 @@ type Evaluator struct {
 	work, depth int
 	stopped     bool
 	// guesses counts the operations on unknown values that may in truth fail.
-	guesses   int
+	guesses int
+	// catching is set within try and can. Elsewhere a failure is merely unknown: it
+	// usually comes of a placeholder default that real runs replace.
+	catching  bool
 	templates map[*source.File]hclsyntax.Expression
 }
 
@@ -117,6 +120,9 @@ func (s Scope) Eval(expression hclsyntax.Expression) *value.Value {
 	if size := result.Size(); size > maxValueSize && !s.Spend(size, span) {
 		result = value.Hole("")
 	}
+	if failed(result) && !s.catching {
+		result = value.Hole("")
+	}
 	return result.OrAt(span)
 }
 
@@ -124,12 +130,10 @@ func (s Scope) Eval(expression hclsyntax.Expression) *value.Value {
 // guesses is no concern of a try around the reference to it, and a failure here
 // is not one that try can catch.
 func (s Scope) Declared(expression hclsyntax.Expression) *value.Value {
-	guesses := s.guesses
+	guesses, catching := s.guesses, s.catching
+	s.catching = false
 	result := s.Eval(expression)
-	s.guesses = guesses
-	if result.Kind == value.Invalid {
-		return value.Hole("").At(result.Span)
-	}
+	s.guesses, s.catching = guesses, catching
 	return result
 }
 
