@@ -142,8 +142,8 @@ func changedKind(step *model.Step) string {
 	} {
 		// Of a manifest that is out of view, only the name tells: "performance-profile.yaml".
 		named := slices.ContainsFunc(step.Unseen, func(name model.Text) bool {
-			stem := strings.TrimSuffix(name.Suffix(), path.Ext(name.Suffix()))
-			return strings.HasSuffix(strings.ToLower(strings.NewReplacer("-", "", "_", "").Replace(stem)), strings.ToLower(kind))
+			base := strings.NewReplacer("-", "", "_", "").Replace(path.Base(name.Suffix()))
+			return mentions(base, strings.ToLower(kind)) && !mentions(base, "pool", "operator", "crd")
 		})
 		if named || slices.ContainsFunc(refs, func(ref model.Ref) bool { return ref.Kind == kind }) {
 			return kind
