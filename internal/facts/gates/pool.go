@@ -175,7 +175,11 @@ func StalePools(u *facts.Unit) []StalePool {
 	})
 	var found []StalePool
 	for _, change := range changes {
-		later := filter(gates, func(g *Gate) bool { return g.Step != change && follows(u, change, g.Step) })
+		later := filter(gates, func(g *Gate) bool {
+			// The state of SR-IOV says nothing about a change of another kind.
+			unrelated := len(g.targets("SriovNetworkNodeState")) > 0 && !slices.Contains([]string{"", "SriovNetworkNodePolicy"}, changedKind(change))
+			return g.Step != change && !g.Step.Manner.Cleanup && !unrelated && follows(u, change, g.Step)
+		})
 		overtaken := func(step *model.Step) bool {
 			return slices.ContainsFunc(changes, func(next *model.Step) bool { return u.Order().Before(change, next) && u.Order().Before(next, step) })
 		}
