@@ -85,7 +85,7 @@ func (w *walk) call(node *tree.Node) *value {
 	var callee *value
 	if target.Is(tree.Attribute) {
 		c.receiver, c.qualifier = w.eval(target.Kid(0)), target.Kid(0).Text
-		if of := c.receiver.shape; of == unknown || of == namespace || of == record {
+		if of := c.receiver.shape; of == unknown || of == namespace {
 			callee = w.access(c.receiver, model.Text(c.name), c.at)
 		}
 	} else {
@@ -105,7 +105,7 @@ func (w *walk) call(node *tree.Node) *value {
 	if callee != nil && callee.shape == callable && w.worthFollowing(callee, c.arguments) {
 		return w.invoke(callee, c.arguments)
 	}
-	for _, known := range []func(call) *value{w.client, w.assertion, w.waiter, w.accessor, w.builtin} {
+	for _, known := range []func(call) *value{w.client, w.assertion, w.waiter, w.readyMade, w.accessor, w.builtin} {
 		if result := known(c); result != nil {
 			return result
 		}
@@ -169,6 +169,7 @@ func (w *walk) invoke(callee *value, args arguments) *value {
 	}
 	caller := w.frame
 	w.frame = &frame{function: f, variables: map[string]*value{}, outer: callee.outer, caller: caller, call: args.at, depth: caller.depth + 1}
+	w.frame.generic = args.first(callable) != nil
 	defer func() { w.frame = caller }()
 	w.bind(f, args, true)
 	if w.retried(f) {

@@ -38,7 +38,7 @@ func (w *walk) generatedMethod(c call) *value {
 	} else if !namespaced && resource != "node" && resource != "namespace" && !strings.HasSuffix(c.name, "_for_all_namespaces") {
 		return nil
 	}
-	if c.receiver == nil || !slices.Contains([]string{"read", "get", "list", "create", "patch", "replace"}, verb) {
+	if c.receiver == nil || !slices.Contains([]string{"read", "get", "list", "create", "patch", "replace", "delete"}, verb) {
 		return nil
 	}
 	target := model.Ref{Kind: kinds.Name(resource)}
@@ -75,6 +75,9 @@ func (w *walk) resource(c call) *value {
 			w.assign(c.node.Kid(0).Kid(0), field(w.read(model.Ref{Kind: kind}, c.at)))
 		}
 		return none()
+	case c.name == "ObjectKeyFromObject":
+		object, _ := c.or(0, nil).target()
+		return text(cmp.Or(object.Name, model.Hole("")))
 	case c.name == "Namespace" && c.receiver.isObject():
 		return c.receiver
 	case c.receiver != nil && len(c.all()) <= 1 && c.name != strings.ToLower(c.name):
@@ -92,7 +95,7 @@ func (w *walk) resource(c call) *value {
 // controller-runtime's, which is given the object.
 func (w *walk) verb(c call) *value {
 	verb := strings.ToLower(c.name)
-	verbs := []string{"get", "list", "refresh", "reload", "create", "update", "patch", "replace", "apply", "scale", "updatescale"}
+	verbs := []string{"get", "list", "refresh", "reload", "create", "update", "patch", "replace", "apply", "scale", "updatescale", "delete"}
 	if c.receiver == nil || !slices.Contains(verbs, verb) || c.name == "get" && isFieldName(c.or(0, nil)) {
 		return nil
 	}
@@ -100,7 +103,7 @@ func (w *walk) verb(c call) *value {
 		return none()
 	}
 	position := slices.IndexFunc(c.positional, func(v *value) bool { _, ok := v.target(); return ok && v.shape != unknown })
-	if last := len(c.positional) - 1; position < 0 && c.name != verb && last > 0 && verb != "get" {
+	if position < 0 && c.name != verb && len(c.positional) > 1 && verb != "get" {
 		position = 1
 	}
 	given, hasObject := c.or(position, c.get(-1, "body")).target()
@@ -111,7 +114,9 @@ func (w *walk) verb(c call) *value {
 	case hasObject && c.name != verb:
 		target = given
 		if key := c.or(1, nil); verb == "get" && position == 2 {
-			target.Name = cmp.Or(key.get("name"), key).str()
+			if name := cmp.Or(key.get("name"), key).str(); name.Identified() {
+				target.Name = name
+			}
 		}
 	default:
 		return nil
@@ -185,6 +190,8 @@ func (w *walk) perform(verb string, target model.Ref, body *value, c call) *valu
 		step.Action = model.ActionCreate
 	case "apply":
 		step.Action = model.ActionApply
+	case "delete":
+		step.Action = model.ActionDelete
 	case "scale", "updatescale":
 		step.Action = model.ActionScale
 	case "update", "patch", "replace":

@@ -22,8 +22,10 @@ const maxPath = 12
 func (w *walk) access(base *value, key model.Text, at source.Span) *value {
 	return base.each(func(v *value) *value {
 		name := string(key)
-		if stored := cmp.Or(v.fields[name], v.fields[apiName(name)]); stored != nil {
-			return stored
+		if len(v.fields) > 0 {
+			if stored := cmp.Or(v.fields[name], v.fields[apiName(name)]); stored != nil {
+				return stored
+			}
 		}
 		switch v.shape {
 		case live:
@@ -32,10 +34,6 @@ func (w *walk) access(base *value, key model.Text, at source.Span) *value {
 			return w.accessUnknown(v, key, at)
 		case namespace:
 			return w.global(v.function.module, name)
-		case record:
-			if method := w.member(v, name); v.class != "" && method != nil {
-				return method
-			}
 		case list:
 			if i, err := strconv.Atoi(name); err == nil && 0 <= i && i < len(v.items) {
 				return v.items[i]

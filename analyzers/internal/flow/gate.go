@@ -132,7 +132,7 @@ func (w *walk) predicate(result *value) {
 	if newest == nil {
 		return
 	}
-	if converges || !w.root.module.reports && (isReadinessTest(name) || len(newest.after) > 0) {
+	if converges || !w.root.module.reports && (isReadinessTest(name) || slices.ContainsFunc(newest.after, changes)) {
 		w.last = newest.after
 		w.gate(model.Wait{Gate: &model.Gate{Bounded: model.Yes}}, pass, logic.False, newest.Span.FirstLine())
 	}
@@ -156,6 +156,10 @@ func (w *walk) gate(wait model.Wait, pass, fail logic.Formula, at source.Span) b
 	}
 	if len(wait.Targets) == 0 {
 		return false
+	}
+	// A loop that serves many waits is reported where it is given its test.
+	for f := w.frame; f.generic; f = f.caller {
+		at = f.call.FirstLine()
 	}
 	wait.Enabled = model.WrittenAt(true, at)
 	wait.Gate.Pass = w.export(pass, resolved, at)

@@ -40,6 +40,7 @@ func (w *walk) leaveLoop(waited bool) {
 
 func (w *walk) while(node *tree.Node) outcome {
 	l := w.enterLoop(true)
+	w.startCounters(node.Kid(1))
 	if !node.Kid(0).Is(tree.Constant) {
 		w.throwing(func() { w.eval(node.Kid(0)) })
 	}
@@ -52,6 +53,27 @@ func (w *walk) while(node *tree.Node) outcome {
 		})
 	})
 	return w.finish(node, round, l.sleeps || l.fetches, &value{shape: tries, endless: true})
+}
+
+// startCounters turns the numbers that a loop steps into counts, as the one round
+// that is walked may test them before it steps them.
+func (w *walk) startCounters(body *tree.Node) {
+	body.Walk(func(node *tree.Node) bool {
+		target := node.Kid(0)
+		if !node.Is(tree.Assign) || !target.Is(tree.Name) {
+			return true
+		}
+		step := node.Kid(1)
+		if node.Text == "" && step.Is(tree.Binary) && step.Kid(0).Is(tree.Name) && step.Kid(0).Text == target.Text {
+			step = step.Kid(1)
+		} else if node.Text == "" {
+			return true
+		}
+		if start, isNumber := w.variable(target.Text).number(); isNumber {
+			w.frame.variables[target.Text] = &value{shape: clock, amount: start, counts: step.Text == "1"}
+		}
+		return true
+	})
 }
 
 // round runs a loop's body, with its continues merged into its end.
@@ -89,7 +111,9 @@ func (w *walk) forEach(node *tree.Node) outcome {
 		w.leaveLoop(false)
 		l = w.enterLoop(false)
 	}
-	l.repeats = bound != nil
+	if l.repeats = bound != nil; l.repeats {
+		w.startCounters(node.Kid(2))
+	}
 	defer func() { w.loop = outer }()
 	return w.then(start, func() outcome {
 		rounds := proceed()

@@ -1,37 +1,66 @@
 package flow
 
 import (
+	"iter"
 	"slices"
 	"strings"
 	"unicode"
 )
 
-// words splits an identifier in any case style into lower-case words.
-func words(name string) []string {
-	var spaced strings.Builder
-	runes := []rune(name)
-	for i, r := range runes {
-		if i > 0 && unicode.IsUpper(r) && (!unicode.IsUpper(runes[i-1]) || i+1 < len(runes) && unicode.IsLower(runes[i+1])) {
-			spaced.WriteByte('_')
+// parts yields the words of an identifier in any case style, as they are written.
+func parts(name string) iter.Seq[string] {
+	isUpper := func(i int) bool { return 'A' <= name[i] && name[i] <= 'Z' }
+	return func(yield func(string) bool) {
+		start := 0
+		for i := 0; i <= len(name); i++ {
+			ends := i == len(name) || name[i] == '_'
+			begins := !ends && i > 0 && isUpper(i) && (!isUpper(i-1) || i+1 < len(name) && 'a' <= name[i+1] && name[i+1] <= 'z')
+			if (ends || begins) && i > start && !yield(name[start:i]) {
+				return
+			}
+			if ends {
+				start = i + 1
+			} else if begins {
+				start = i
+			}
 		}
-		spaced.WriteRune(unicode.ToLower(r))
 	}
-	return strings.FieldsFunc(spaced.String(), func(r rune) bool { return r == '_' })
+}
+
+// words returns the parts of an identifier in lower case.
+func words(name string) []string {
+	var found []string
+	for part := range parts(name) {
+		found = append(found, strings.ToLower(part))
+	}
+	return found
 }
 
 func hasWord(name string, wanted ...string) bool {
-	return slices.ContainsFunc(words(name), func(word string) bool { return slices.Contains(wanted, word) })
+	for part := range parts(name) {
+		if slices.ContainsFunc(wanted, func(word string) bool { return len(word) == len(part) && strings.EqualFold(word, part) }) {
+			return true
+		}
+	}
+	return false
 }
 
 // apiName spells "ready_replicas" and "ReadyReplicas" as "readyReplicas".
 func apiName(name string) string {
-	parts := words(name)
-	for i, part := range parts {
-		if i > 0 {
-			parts[i] = strings.ToUpper(part[:1]) + part[1:]
+	if name == "" || 'a' <= name[0] && name[0] <= 'z' && !strings.Contains(name, "_") {
+		return name
+	}
+	var joined strings.Builder
+	joined.Grow(len(name))
+	for part := range parts(name) {
+		if joined.Len() == 0 {
+			joined.WriteString(strings.ToLower(part))
+		} else {
+			joined.WriteString(strings.ToUpper(part[:1]))
+			joined.WriteString(part[1:])
 		}
 	}
-	return strings.Join(parts, "")
+	return joined.String()
 }
 
 // suggestedKind reads the end of a name such as "getWorkerMCP". It knows only

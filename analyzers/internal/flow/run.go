@@ -18,7 +18,6 @@ import (
 	"github.com/rolllint/rolllint/analyzers/internal/tree"
 	"github.com/rolllint/rolllint/internal/analysis"
 	"github.com/rolllint/rolllint/internal/memo"
-	"github.com/rolllint/rolllint/internal/model"
 	"github.com/rolllint/rolllint/internal/source"
 )
 
@@ -60,30 +59,44 @@ func (l *Language) Run(pass *analysis.Pass) {
 	pass.Each(slices.Sorted(maps.Keys(p.folders)), p.analyze)
 }
 
+// analyze walks the functions of a folder that hold a marker, and then the callers
+// of those that turn out to wait or to observe the cluster.
 func (p *program) analyze(folder string) {
+	search := p.search(folder)
 	var walks []*walk
 	judged := map[*function]bool{}
-	for _, root := range p.roots(folder) {
-		w := newWalk(p)
-		if !w.run(root) {
-			p.pass.Skip(root.module.file.Path, fmt.Sprintf("line %d: the function has too many branches to follow", root.span().From().Line))
-			continue
-		}
-		walks = append(walks, w)
-		for helper := range w.inlined {
-			judged[helper] = judged[helper] || w.hasGateIn(helper.span())
+	words := p.Markers
+	for range maxCallers + 1 {
+		roots := search(words)
+		words = nil
+		for _, root := range roots {
+			w := newWalk(p)
+			if !w.run(root) {
+				p.pass.Skip(root.module.file.Path, fmt.Sprintf("line %d: the function has too many branches to follow", root.span().From().Line))
+				continue
+			}
+			if root.mayBeHelper() && (w.observes || w.waits()) {
+				words = append(words, root.node.Text+"(")
+			}
+			if w.waits() {
+				walks = append(walks, w)
+				for helper := range w.inlined {
+					judged[helper] = judged[helper] || w.hasGateIn(helper.span())
+				}
+			}
 		}
 	}
 	// A helper is judged in its callers, which know what came before it.
 	for _, w := range walks {
-		if !judged[w.root] && slices.ContainsFunc(w.unit.Steps, func(s *model.Step) bool { return s.Wait.Enabled.Is(true) }) {
+		if !judged[w.root] {
 			p.pass.Emit(w.unit)
 		}
 	}
 }
 
-// roots returns the functions of a folder that hold a marker, and their callers.
-func (p *program) roots(folder string) []*function {
+// search returns a function that finds the functions of a folder that mention one
+// of some words. It parses only files that do, and returns no function twice.
+func (p *program) search(folder string) func(words []string) []*function {
 	files := p.folders[folder]
 	texts := make([]string, len(files))
 	for i, name := range files {
@@ -91,29 +104,23 @@ func (p *program) roots(folder string) []*function {
 			texts[i] = text
 		}
 	}
-	var roots, candidates []*function
-	words := p.Markers
-	for range maxCallers + 1 {
+	var candidates []*function
+	return func(words []string) (found []*function) {
 		for i, text := range texts {
 			if containsAny(text, words...) {
 				texts[i] = ""
 				candidates = append(candidates, p.open(files[i])...)
 			}
 		}
-		var calls []string
 		candidates = slices.DeleteFunc(candidates, func(f *function) bool {
-			if !f.mentions(words) {
-				return false
+			mentions := f.mentions(words)
+			if mentions {
+				found = append(found, f)
 			}
-			roots = append(roots, f)
-			if f.mayBeHelper() {
-				calls = append(calls, f.node.Text+"(")
-			}
-			return true
+			return mentions
 		})
-		words = calls
+		return found
 	}
-	return roots
 }
 
 // maxCallers is how many levels of callers are searched for an update.

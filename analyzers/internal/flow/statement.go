@@ -205,6 +205,8 @@ func (w *walk) updated(name string, old, change *value) *value {
 		return truthValue(w.And(old.test, change.test))
 	case w.loop == nil || old.shape == list || old.shape == literal && !isNumber || change.shape == live:
 		return arithmetic(name, old, change)
+	case old.shape == clock:
+		return old
 	case !w.loop.repeats:
 		return &value{shape: tally}
 	}

@@ -29,7 +29,7 @@ func (w *walk) via() []model.Reference {
 // title names the function that the walk is in.
 func (w *walk) title() string {
 	for f := w.frame; f != nil; f = cmp.Or(f.outer, f.caller) {
-		if f.node != nil && f.node.Text != "" {
+		if f.node != nil && f.node.Text != "" && !f.generic {
 			return f.name()
 		}
 	}
@@ -48,13 +48,21 @@ func (w *walk) pause(seconds float64, at source.Span) {
 // markHelpers marks the gates of a root that changes nothing before them.
 func (w *walk) markHelpers() {
 	for _, step := range w.unit.Steps {
-		if step.Action != model.ActionNone && step.Action != model.ActionSleep {
+		if changes(step) {
 			return
 		}
 		if step.Wait.Gate != nil {
 			step.Wait.Gate.Helper = w.root.node.Text != "" && w.root.node.Text != "main"
 		}
 	}
+}
+
+// changes reports whether a step acts on the cluster, or is a sleep after one that does.
+func changes(step *model.Step) bool {
+	if step.Action == model.ActionSleep {
+		return len(step.After) > 0 && changes(step.After[0])
+	}
+	return step.Action != model.ActionNone && step.Action != model.ActionOther
 }
 
 // hasGateIn reports whether a gate of the walk, or one of its tests, is written in a range.

@@ -69,7 +69,7 @@ type value struct {
 
 	// kind is what a name suggests that an unknown object is, or foreignKind.
 	kind string
-	// class is the type, declared in the package, of an unknown value or a record.
+	// class is the type, declared in the package, of an unknown value.
 	class string
 	// returned marks the result of a call that is out of view.
 	returned bool

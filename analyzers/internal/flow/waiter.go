@@ -18,6 +18,11 @@ func (w *walk) waiter(c call) *value {
 		return &value{shape: eventually, items: c.positional, amount: longest(c.all())}
 	case c.receiver != nil && c.receiver.shape == eventually:
 		return w.eventually(c)
+	case c.name == "For" && c.qualifier == "wait" && c.or(0, none()).shape == boolean:
+		w.repeat(model.Yes, longest(c.all()), c.at, func() (pass, fail logic.Formula) { return c.positional[0].test, logic.False })
+		return none()
+	case c.name == "WithTimeout" && c.qualifier == "wait":
+		return c.or(0, nil)
 	case test != nil && hasWord(c.name, "sampler"):
 		sample := w.invoke(test, forwarded(c.arguments, test))
 		return &value{shape: stream, items: []*value{sample}, amount: longest(c.all())}
@@ -25,7 +30,7 @@ func (w *walk) waiter(c call) *value {
 		bounded := model.Yes
 		if hasWord(c.name, "infinite") {
 			bounded = model.No
-		} else if hasWord(c.name, "until") && !hasWord(c.name, "timeout") {
+		} else if hasWord(c.name, "until") && !hasWord(c.name, "timeout") && longest(c.all()) == 0 {
 			bounded = model.Maybe
 		}
 		w.repeat(bounded, longest(c.all()), c.at, func() (pass, fail logic.Formula) {
@@ -34,6 +39,23 @@ func (w *walk) waiter(c call) *value {
 		return none()
 	}
 	return nil
+}
+
+// readyMade knows the conditions that e2e-framework offers for its wait.For.
+func (w *walk) readyMade(c call) *value {
+	target, _ := c.or(0, nil).target()
+	name, status := c.or(1, nil).str(), c.or(2, text("True"))
+	switch c.name {
+	case "DeploymentAvailable":
+		target, name, status = model.Ref{Kind: "Deployment", Name: c.or(0, nil).str()}, "Available", text("True")
+	case "JobCompleted":
+		target.Kind, name = "Job", "Complete"
+	case "DeploymentConditionMatch", "JobConditionMatch":
+		target.Kind = strings.TrimSuffix(c.name, "ConditionMatch")
+	default:
+		return nil
+	}
+	return truthValue(w.equals(field(w.read(target, c.at, "status", "conditions", string(name), "status")), status, c.at))
 }
 
 // forwarded returns the arguments that a waiter hands on to its function.
@@ -91,12 +113,12 @@ func (w *walk) verdict(result *value, at source.Span) (pass, fail logic.Formula)
 // retried polls a function that a decorator runs again until it no longer throws.
 func (w *walk) retried(f *function) bool {
 	decorator := f.decorator("retry", "on_exception", "on_predicate")
-	if decorator == nil {
+	// Most such functions are retried for a lost connection, and wait for nothing.
+	if decorator == nil || !isReadinessTest(f.node.Text) && !hasWord(f.node.Text, "check", "verify", "assert") {
 		return false
 	}
-	steps := len(w.unit.Steps)
 	w.repeat(model.Maybe, 0, w.span(decorator), func() (pass, fail logic.Formula) { return w.succeeds(w.body(f)), logic.False })
-	return len(w.unit.Steps) > steps
+	return true
 }
 
 func (w *walk) eventually(c call) *value {
@@ -131,7 +153,7 @@ func (w *walk) assertion(c call) *value {
 	case "ExpectWithOffset":
 		return &value{shape: expectation, items: []*value{c.or(1, none())}}
 	case "Succeed", "BeNil", "BeTrue", "BeTrueBecause", "BeFalse", "HaveOccurred", "BeEmpty", "BeZero", "Not", "BeEquivalentTo",
-		"BeNumerically", "ContainSubstring", "ContainElement":
+		"BeNumerically", "ContainSubstring", "ContainElement", "BeComparableTo", "HaveField":
 		return &value{shape: matcher, text: model.Text(c.name), items: c.positional}
 	case "Equal":
 		if len(c.positional) == 1 && (c.receiver == nil || c.receiver.shape == unknown) {
@@ -192,7 +214,15 @@ func (w *walk) match(m, actual *value, at source.Span) logic.Formula {
 		return w.Not(w.succeeds(actual))
 	case "Not":
 		return w.Not(w.match(expected, actual, at))
-	case "Equal", "BeEquivalentTo":
+	case "HaveField":
+		for name := range strings.SplitSeq(string(expected.text), ".") {
+			actual = w.access(actual, model.Text(name), at)
+		}
+		if wanted := args.or(1, none()); wanted.shape != matcher {
+			return w.equals(actual, wanted, at)
+		}
+		return w.match(m.items[1], actual, at)
+	case "Equal", "BeEquivalentTo", "BeComparableTo":
 		return w.equals(actual, expected, at)
 	case "BeNumerically":
 		if test, ok := w.compare(string(expected.text), actual, args.or(1, none()), at); ok {
@@ -200,6 +230,13 @@ func (w *walk) match(m, actual *value, at source.Span) logic.Formula {
 		}
 		return w.undecided(at, actual)
 	case "ContainSubstring", "ContainElement":
+		if expected.shape == matcher {
+			condition := arguments{positional: expected.items}.or(0, nil)
+			if condition.get("type") == nil || condition.get("status") == nil {
+				return w.undecided(at, actual)
+			}
+			return w.equals(w.follow(actual, at, condition.get("type").str(), "status"), condition.get("status"), at)
+		}
 		test, _ := w.compare("in", expected, actual, at)
 		return test
 	}

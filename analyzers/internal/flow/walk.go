@@ -41,6 +41,10 @@ type walk struct {
 	inlined   map[*function]bool
 	resolving map[*tree.Node]bool
 	visits    int
+	// defined holds the declarations that were evaluated.
+	defined map[*tree.Node]*value
+	// observes says that the root returns something from the cluster, which may matter to its callers.
+	observes bool
 }
 
 // frame is one call.
@@ -53,6 +57,8 @@ type frame struct {
 	// call is where the caller made this call.
 	call  source.Span
 	depth int
+	// generic marks a call that is given a function, and so serves many waits.
+	generic bool
 }
 
 // state is what differs between two branches.
@@ -64,7 +70,7 @@ type state struct {
 func newWalk(p *program) *walk {
 	return &walk{
 		program: p, atomKeys: map[string]logic.Formula{}, written: map[model.Ref][][]string{},
-		inlined: map[*function]bool{}, resolving: map[*tree.Node]bool{},
+		inlined: map[*function]bool{}, resolving: map[*tree.Node]bool{}, defined: map[*tree.Node]*value{},
 	}
 }
 
@@ -75,13 +81,27 @@ func (w *walk) run(root *function) bool {
 	w.frame = &frame{function: root, variables: map[string]*value{}}
 	w.bind(root, arguments{}, false)
 	if !w.retried(root) {
-		w.predicate(w.body(root))
+		result := w.body(root)
+		w.observes = w.dependsOnCluster(result)
+		w.predicate(result)
 	}
 	if w.exhausted() {
 		return false
 	}
 	w.markHelpers()
 	return true
+}
+
+// dependsOnCluster reports whether a result is a field, or is decided by one.
+func (w *walk) dependsOnCluster(result *value) bool {
+	onCluster := func(variable int) bool { return w.atoms[variable].onCluster() }
+	return result.shape == live && !result.isObject() || result.shape == derived ||
+		slices.ContainsFunc(w.Variables(result.test, w.raised), onCluster) ||
+		(result.shape == list || result.shape == choice) && slices.ContainsFunc(result.items, func(item *value) bool { return item.shape != list && w.dependsOnCluster(item) })
+}
+
+func (w *walk) waits() bool {
+	return slices.ContainsFunc(w.unit.Steps, func(step *model.Step) bool { return step.Wait.Enabled.Is(true) })
 }
 
 func (w *walk) exhausted() bool { return w.visits > maxVisits || w.Exhausted() }
@@ -159,6 +179,8 @@ func (w *walk) define(name string, d definition) *value {
 	switch {
 	case d.function != nil:
 		return &value{shape: callable, function: d.function}
+	case w.defined[d.node] != nil:
+		return w.defined[d.node]
 	case w.resolving[d.node] || len(w.resolving) > maxCallDepth:
 		return named(name)
 	case d.imported != "":
@@ -171,10 +193,17 @@ func (w *walk) define(name string, d definition) *value {
 	if d.class != "" {
 		w.frame.variables["self"] = &value{text: model.Hole("self"), class: d.class}
 	}
+	var result *value
 	if d.node.Is(tree.Variable) {
-		return w.declared(d.node)
+		result = w.declared(d.node)
+	} else {
+		result = w.eval(d.node).called(name)
 	}
-	return w.eval(d.node).called(name)
+	// A field of the cluster is read anew, as it knows when it was read.
+	if derive(result).shape != derived {
+		w.defined[d.node] = result
+	}
+	return result
 }
 
 func (w *walk) importedValue(name string, d definition) *value {

@@ -136,7 +136,7 @@ func outlasted(gates []*Gate, phases ...state) int {
 // like a wait, comes after a step.
 func waitsOutOfView(u *facts.Unit, step *model.Step) bool {
 	return slices.ContainsFunc(u.Order().Followers(step), func(later *model.Step) bool {
-		return later.Action == model.ActionOther && mentions(later.Title, "wait", "rollout", "poll", "until")
+		return later.Action == model.ActionOther && !later.Manner.Cleanup && mentions(later.Title, "wait", "rollout", "poll", "until")
 	})
 }
 

@@ -4,6 +4,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"strings"
 	"sync"
 	"time"
 
@@ -109,6 +110,13 @@ func decides(gate *Gate, test *model.Condition) bool {
 // meansOldConfig reports whether the status was read once the pool was known to be
 // done, or was saved as the config to which a removal leads back.
 func meansOldConfig(u *facts.Unit, c PoolComparison) bool {
+	// A test that is made once may well check that a node is on the config it began with.
+	if at := c.Pool.Span; c.Once() && !at.IsZero() {
+		assignedTo := at.File.Text[at.File.Line(at.From().Line).Start:at.Start]
+		if mentions(assignedTo, "old", "prev", "initial", "orig", "before") {
+			return true
+		}
+	}
 	done := false
 	for _, step := range u.Steps {
 		if !u.Order().StartsBefore(step, c.Step) {
@@ -197,14 +205,17 @@ func StalePools(u *facts.Unit) []StalePool {
 }
 
 // impliesChange takes an apply that is out of view for a change to the nodes if
-// the next thing that happens is a wait for a pool.
+// a wait for a pool follows, with nothing but other waits in between.
 func impliesChange(u *facts.Unit, step *model.Step, gates []*Gate) bool {
 	if len(gates) == 0 || len(step.Unseen) == 0 || step.Manner.DryRun || step.Action != model.ActionApply && step.Action != model.ActionCreate {
 		return false
 	}
 	for _, next := range u.Order().Followers(step) {
-		if next.Action != model.ActionSleep {
-			return slices.ContainsFunc(gates, func(g *Gate) bool { return g.Step == next && len(g.targets(poolKind)) > 0 })
+		if slices.ContainsFunc(gates, func(g *Gate) bool { return g.Step == next && len(g.targets(poolKind)) > 0 }) {
+			return true
+		}
+		if next.Action != model.ActionSleep && next.Action != model.ActionNone {
+			return false
 		}
 	}
 	return false
@@ -225,6 +236,12 @@ func sleepAfter(u *facts.Unit, change *model.Step, overtaken func(*model.Step) b
 // judgePool returns the gate at fault, if the gates can all pass too early.
 func judgePool(gates []*Gate) (fault *Gate, started bool) {
 	states := pool()
+	// However it is tested, the health of nodes says nothing of their config.
+	gates = filter(gates, func(g *Gate) bool {
+		return g.passes(states.applied) == model.Yes || slices.ContainsFunc(g.Reads, func(read model.Read) bool {
+			return read.Target.Kind != "Node" || len(read.Path) > 0 && !strings.HasPrefix(dotted(read), "status.conditions")
+		})
+	})
 	waitsForEnd := func(g *Gate) bool { return g.passes(states.rolling) != model.Yes }
 	// Equal names are the pool's own test of being done.
 	if len(gates) == 0 || slices.ContainsFunc(gates, func(g *Gate) bool { return g.reads("configuration.name") && waitsForEnd(g) }) {

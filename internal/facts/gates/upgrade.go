@@ -64,7 +64,8 @@ func EarlyUpgrades(u *facts.Unit) []EarlyUpgrade {
 		return nil
 	}
 	named := mentions(u.Path+" "+u.Variant+" "+early.Title, "upgrad", "update")
-	if early.Once() && !named {
+	onlyVersion := !slices.ContainsFunc(early.Reads, func(read model.Read) bool { return read.Target.Kind != versionKind })
+	if early.Once() && (!named || !onlyVersion) {
 		return nil
 	}
 	early.Sure = named || early.Started
