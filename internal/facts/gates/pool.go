@@ -4,7 +4,6 @@ import (
 	"path"
 	"slices"
 	"strings"
-	"strings"
 	"sync"
 	"time"
 
