@@ -77,9 +77,7 @@ func (c *imagesCommand) run(cmd *cobra.Command, paths []string) error {
 
 func inventoryOf(analyses ...*lint.Analysis) *overview.Inventory {
 	inventory := overview.NewInventory()
-	for _, u := range selectedUnits(analyses...) {
-		inventory.Add(u)
-	}
+	eachUnit(analyses, inventory.Add)
 	return inventory
 }
 

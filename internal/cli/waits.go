@@ -11,6 +11,7 @@ import (
 	"github.com/rolllint/rolllint/internal/lint"
 	"github.com/rolllint/rolllint/internal/model"
 	"github.com/rolllint/rolllint/internal/overview"
+	"github.com/rolllint/rolllint/internal/source"
 )
 
 // viewFlags are the flags of the commands that show facts and judge nothing.
@@ -38,23 +39,22 @@ func analyze(cmd *cobra.Command, request lint.Request) ([]*lint.Analysis, error)
 	return analyses, err
 }
 
-// selectedUnits returns the units that have a part in the named paths.
-func selectedUnits(analyses ...*lint.Analysis) []*facts.Unit {
-	var units []*facts.Unit
+// eachUnit visits every unit, with the test for its steps that have a part in the named paths.
+func eachUnit(analyses []*lint.Analysis, visit func(*facts.Unit, func(*model.Step) bool)) {
 	for _, a := range analyses {
+		named := func(span source.Span) bool { return !span.IsZero() && a.Scope.Selects(span.File.Path) }
+		namesObject := func(object *model.Object) bool { return object != nil && named(object.Span) }
 		for _, unit := range a.Units {
-			if a.Scope.Selects(unit.Path) || slices.ContainsFunc(unit.Steps, func(step *model.Step) bool { return selectsStep(a, step) }) {
-				units = append(units, a.Project.Index(unit))
+			u, whole := a.Project.Index(unit), a.Scope.Selects(unit.Path)
+			waitsForNamed := map[*model.Step]bool{}
+			for _, await := range u.Awaits() {
+				waitsForNamed[await.Step] = waitsForNamed[await.Step] || namesObject(await.Object)
 			}
+			visit(u, func(step *model.Step) bool {
+				return whole || named(step.Span) || waitsForNamed[step] || slices.ContainsFunc(step.Objects, namesObject)
+			})
 		}
 	}
-	return units
-}
-
-func selectsStep(a *lint.Analysis, step *model.Step) bool {
-	return !step.Span.IsZero() && a.Scope.Selects(step.Span.File.Path) || slices.ContainsFunc(step.Objects, func(object *model.Object) bool {
-		return !object.Span.IsZero() && a.Scope.Selects(object.Span.File.Path)
-	})
 }
 
 type waitsCommand struct {
@@ -85,20 +85,19 @@ func (c *waitsCommand) run(cmd *cobra.Command, paths []string) error {
 	if err != nil {
 		return err
 	}
-	units := selectedUnits(analyses...)
+	var deploys []*overview.Deploy
+	eachUnit(analyses, func(u *facts.Unit, selects func(*model.Step) bool) {
+		if deploy := overview.Waits(u, selects); deploy != nil {
+			deploys = append(deploys, deploy)
+		}
+	})
 	if c.withFindings {
 		result, err := lint.Judge(cmd.Context(), request, analyses)
 		if err != nil {
 			return err
 		}
 		faulty := faultyUnits(result.Findings)
-		units = slices.DeleteFunc(units, func(u *facts.Unit) bool { return !faulty[u.Name()] })
-	}
-	var deploys []*overview.Deploy
-	for _, u := range units {
-		if deploy := overview.Waits(u); deploy != nil {
-			deploys = append(deploys, deploy)
-		}
+		deploys = slices.DeleteFunc(deploys, func(d *overview.Deploy) bool { return !faulty[d.Name] })
 	}
 	var content []byte
 	switch c.format {

@@ -70,23 +70,29 @@ func NewInventory() *Inventory {
 	return &Inventory{images: map[inventoryKey]*Image{}, listed: map[listing]bool{}}
 }
 
-// Add records what a unit runs and prepulls.
-func (inv *Inventory) Add(u *facts.Unit) {
+// Add records what the selected steps of a unit run and prepull.
+func (inv *Inventory) Add(u *facts.Unit, selects func(*model.Step) bool) {
 	pullers := map[*model.Object]bool{}
 	for _, puller := range timing.Pullers(u) {
 		pullers[puller.Object] = true
 		for _, pulled := range puller.Images {
+			if !selects(puller.Step) {
+				break
+			}
 			image := inv.image(u, pulled.Ref, timing.SizeOf(u, pulled.Ref, puller.Nodes))
 			inv.list(image, &image.Prepullers, Use{puller.Title, placeOf(pulled.Span), "on " + puller.Nodes.String()})
 		}
 	}
 	for _, w := range u.Workloads {
-		if pullers[w.Object] {
+		if pullers[w.Object] || !selects(w.Step) {
 			continue
 		}
 		for _, used := range timing.PullOf(u, w).Images {
+			if used.Ref.Text == model.Hole("") {
+				continue // A remote chart's own image, of which nothing is known.
+			}
 			image, use := inv.image(u, used.Ref, used.Size), Use{Object: w.Title(), Place: placeOf(used.Span)}
-			if used.Cover != nil {
+			if used.Cover != nil && used.Size.Bytes > 0 {
 				use.Note = used.Cover.String()
 			}
 			inv.list(image, &image.Users, use)

@@ -136,37 +136,40 @@ func (t *timeline) after(d *Deploy, step *Step) []int {
 	return numbers
 }
 
-// schedule puts the steps in order, and finds the longest path through them.
-func (d *Deploy) schedule() {
+// schedule finds the longest path through all steps, and puts the selected in order.
+func (d *Deploy) schedule(selects func(*model.Step) bool) {
 	t := newTimeline(d.unit.Unit, d.Steps)
 	for _, step := range d.Steps {
 		d.Worst = d.Worst.orLonger(t.end(step.step).latest)
 	}
+	d.Steps = slices.DeleteFunc(d.Steps, func(step *Step) bool { return !selects(step.step) })
 	slices.SortStableFunc(d.Steps, func(a, b *Step) int { return cmp.Compare(t.start(a.step).depth, t.start(b.step).depth) })
 	for i, step := range d.Steps {
 		step.Number = i + 1
 	}
-	for _, step := range d.Steps {
-		step.After = t.after(d, step)
-	}
+	d.Steps = d.relate(d.Steps)
 }
 
-// digest returns at most limit steps, the tightest and the longest, in their order
-// and related to each other alone. A limit of 0 keeps all.
-func (d *Deploy) digest(limit int) []*Step {
-	if limit == 0 || len(d.Steps) <= limit {
+// shown returns all steps, or else the tightest and the longest few, in their order.
+func (d *Deploy) shown(all bool) []*Step {
+	if all || len(d.Steps) <= shownSteps {
 		return d.Steps
 	}
 	kept := slices.Clone(d.Steps)
 	slices.SortStableFunc(kept, func(a, b *Step) int {
 		return cmp.Or(cmp.Compare(a.verdict().rank(), b.verdict().rank()), cmp.Compare(b.length().Length, a.length().Length))
 	})
-	kept = kept[:limit]
+	kept = kept[:shownSteps]
 	slices.SortFunc(kept, func(a, b *Step) int { return cmp.Compare(a.Number, b.Number) })
-	t, digest := newTimeline(d.unit.Unit, kept), make([]*Step, limit)
-	for i, step := range kept {
-		digest[i] = new(*step)
-		digest[i].After = t.after(d, step)
+	return d.relate(kept)
+}
+
+// relate returns copies of some steps that follow each other alone.
+func (d *Deploy) relate(steps []*Step) []*Step {
+	t, related := newTimeline(d.unit.Unit, steps), make([]*Step, len(steps))
+	for i, step := range steps {
+		related[i] = new(*step)
+		related[i].After = t.after(d, step)
 	}
-	return digest
+	return related
 }

@@ -91,8 +91,8 @@ func (v Verdict) rank() int {
 	return slices.Index([]Verdict{TooShort, Tight, NotAwaited, Fits, NoEstimate}, v)
 }
 
-// Waits describes a unit. It returns nil if nothing there waits.
-func Waits(u *facts.Unit) *Deploy {
+// Waits describes the selected steps of a unit. It returns nil if none of them waits.
+func Waits(u *facts.Unit, selects func(*model.Step) bool) *Deploy {
 	awaitsOf, hasParts := map[*model.Step][]*facts.Await{}, map[*model.Step]bool{}
 	for _, await := range u.Awaits() {
 		awaitsOf[await.Step] = append(awaitsOf[await.Step], await)
@@ -118,10 +118,10 @@ func Waits(u *facts.Unit) *Deploy {
 			})
 		}
 	}
+	d.schedule(selects)
 	if !slices.ContainsFunc(d.Steps, func(step *Step) bool { return len(step.Waits) > 0 && step.Tool != model.ToolUnknown }) {
 		return nil
 	}
-	d.schedule()
 	return d
 }
 

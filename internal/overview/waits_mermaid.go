@@ -38,10 +38,7 @@ func WaitsMermaid(deploys []*Deploy, all bool) []byte {
 }
 
 func (d *Deploy) subgraph(id string, all bool) string {
-	steps := d.Steps
-	if !all {
-		steps = d.digest(shownSteps)
-	}
+	steps := d.shown(all)
 	var out strings.Builder
 	fmt.Fprintf(&out, "  subgraph %s[%s]\n    direction TB\n", id, label(fmt.Sprintf("%s: worst case %s", d.Name, d.Worst)))
 	for _, step := range steps {

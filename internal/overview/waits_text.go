@@ -35,10 +35,7 @@ func (d *Deploy) heading() string {
 }
 
 func (d *Deploy) table(all bool) table {
-	steps := d.Steps
-	if !all {
-		steps = d.digest(shownSteps)
-	}
+	steps := d.shown(all)
 	var t table
 	t.add(d.Name + ": " + d.heading())
 	t.add()

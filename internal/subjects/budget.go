@@ -53,6 +53,8 @@ type Start struct {
 	// Allowed is how long its startup probes let it take, and 0 with none.
 	Allowed time.Duration `json:"allowed"`
 	Probe   *Probe        `json:"probe"`
+	// Slow is whether a container runs a model server, a JVM or a database.
+	Slow bool `json:"slow"`
 }
 
 // Delay is a stretch of a pod's start that must pass.
@@ -93,6 +95,7 @@ func tightWaits(u *facts.Unit) []Budget {
 
 func describeBudget(u *facts.Unit, b *timing.Budget) Budget {
 	start := Start{Fixed: b.Start.Fixed(), Allowed: b.Start.Allowed, Probe: describeProbe(b.Start.Probe)}
+	start.Slow = slices.ContainsFunc(b.Workload.Containers(), func(container *model.Value) bool { return timing.SlowStart(container).Kind != "" })
 	for _, delay := range b.Start.Delays {
 		start.Delays = append(start.Delays, Delay{delay.Name, delay.Length, delay.Span})
 	}

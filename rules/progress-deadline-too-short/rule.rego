@@ -19,6 +19,14 @@ findings contains {
 	"evidence": array.concat(budget.delays(input), [budget.probe(input), budget.waiter(input)]),
 	"bars": [start_bar, budget.deadline_bar(input), budget.timeout_bar(input)],
 	"fixes": [budget.raise_fix(input)],
+} if {
+	not times_out_first
+}
+
+# Such a wait never meets the deadline. It is wait-shorter-than-startup's, whose fix raises both.
+times_out_first if {
+	input.allowed > 0
+	input.allowed < deadline
 }
 
 deadline := input.deadline.value

@@ -35,7 +35,7 @@ else := {"severity": "error", "because": sprintf("cannot be %s in under %s", [go
 	input.must_pass >= input.allowed
 }
 
-else := {"severity": "warning", "because": sprintf("allows itself %s to start", [words.duration(input.start.allowed)])} if {
+else := {"severity": allowance_severity, "because": sprintf("allows itself %s to start", [words.duration(input.start.allowed)])} if {
 	input.start.allowed >= input.allowed
 }
 
@@ -50,6 +50,16 @@ else := {"severity": "note", "because": "rolls one node at a time, so its update
 	input.nodes == 0
 	input.allowed <= 300
 }
+
+# A stock probe of 30 × 10s ties with a HelmRelease's default by chance. Nobody chose either.
+allowance_severity := "note" if {
+	input.wait.step.tool == "flux-helm"
+	not input.wait.timeout.written
+	input.start.allowed <= input.allowed + input.start.probe.period
+	not input.start.slow
+}
+
+else := "warning"
 
 goal := "done" if input.object.kind == "Job"
 
