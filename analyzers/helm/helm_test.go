@@ -181,15 +181,17 @@ func TestFaults(t *testing.T) {
 		"unknown function": {"  a: {{ nothing 1 }}", `broken templates/t.yaml:5: function "nothing" not defined`, 1},
 		"schema with a URL": {"  a: x\n" + `-- chart/values.schema.json --
 {"$ref": "file:///nowhere/schema.json"}`, "", 2},
-		"dependency":       {`  a: {{ include "common.name" . }}` + chartFile + "dependencies: [{name: common, version: 1.0.0}]", `not vendored (common): run "helm dependency build chart"`, 1},
-		"dependency cycle": {chartFile + `dependencies: [{name: shop, repository: "file://."}]`, "broken Chart.yaml:5: the charts depend on each other in a cycle: chart -> chart", 0},
-		"broken values":    {"\n-- chart/values.yaml --\na: 1\nb: c: d", "broken values.yaml:2", 0},
-		"no version":       {"\n-- chart/Chart.yaml --\nname: shop", "broken Chart.yaml:1: validation: chart.metadata.version is required", 0},
-		"endless loop":     {"  {{ range 100000000000 }}{{ end }}", "broken templates/t.yaml:5: rendering takes more than the limit", 1},
-		"endless include":  {`  {{ define "x" }}{{ include "x" . }}{{ end }}{{ include "x" . }}`, "broken templates/t.yaml:5: templates call each other deeper", 1},
-		"endless output":   {`  {{ $mega := repeat 1000000 "x" }}{{ range 1000 }}{{ $mega }}{{ end }}`, "broken templates/t.yaml:5: the templates print more", 1},
-		"dict in itself":   {`  {{ $d := dict }}{{ set $d "d" $d }}`, "broken Chart.yaml:2: rendering ran out of stack", 0},
-		"endless memory":   {`  {{ repeat 900000000 "x" | sha256sum }}`, "rendering needs more memory", 0},
+		"dependency":                {`  a: {{ include "common.name" . }}` + chartFile + "dependencies: [{name: common, version: 1.0.0}]", `not vendored (common): run "helm dependency build chart"`, 1},
+		"dependency cycle":          {chartFile + `dependencies: [{name: shop, repository: "file://."}]`, "broken Chart.yaml:5: the charts depend on each other in a cycle: chart -> chart", 0},
+		"broken values":             {"\n-- chart/values.yaml --\na: 1\nb: c: d", "broken values.yaml:2", 0},
+		"version left to the build": {"\n-- chart/Chart.yaml --\nname: shop\nversion: ${VERSION}", "", 2},
+		"no name":                   {"\n-- chart/Chart.yaml --\nversion: 1.0.0", "validation: chart.metadata.name is required", 0},
+		"skeleton":                  {"  a: {{ cookiecutter.name }}\n-- chart/Chart.yaml --\nname: '{{ cookiecutter.name }}'", "skipped chart: the chart is a skeleton", 0},
+		"endless loop":              {"  {{ range 100000000000 }}{{ end }}", "broken templates/t.yaml:5: rendering takes more than the limit", 1},
+		"endless include":           {`  {{ define "x" }}{{ include "x" . }}{{ end }}{{ include "x" . }}`, "broken templates/t.yaml:5: templates call each other deeper", 1},
+		"endless output":            {`  {{ $mega := repeat 1000000 "x" }}{{ range 1000 }}{{ $mega }}{{ end }}`, "broken templates/t.yaml:5: the templates print more", 1},
+		"dict in itself":            {`  {{ $d := dict }}{{ set $d "d" $d }}`, "broken Chart.yaml:2: rendering ran out of stack", 0},
+		"endless memory":            {`  {{ repeat 900000000 "x" | sha256sum }}`, "rendering needs more memory", 0},
 	} {
 		t.Run(name, func(t *testing.T) {
 			objects, pass := template(t, "-- chart/templates/u.yaml --\n"+manifest("Secret", "u", "")+configMap+test.archive)

@@ -127,12 +127,15 @@ metadata: {name: {{ .Values.auth.user }}}
 stringData: {token: swordfish}
 data:
   password: {{ .Values.auth.password | b64enc }}
-{{- if true }}{{ fail (printf "%s is weak" .Values.auth.password) }}{{ end }}`)
-	shown := complaints(pass)
+{{- if true }}{{ fail (printf "%s is weak" .Values.auth.password) }}{{ end }}
+-- chart/templates/broken.yaml --
+kind: Secret
+stringData: {token: swordfish, other: {{ if }}}`)
+	texts := []string{complaints(pass)}
 	for read := range pass.Result().Files {
-		shown += read.Whole().Printable()
+		texts = append(texts, read.Whole().Printable())
 	}
-	if strings.Contains(shown, "hunter2") || strings.Contains(shown, "swordfish") || !strings.Contains(shown, "reader") {
+	if shown := strings.Join(texts, "\n"); strings.Contains(shown, "hunter2") || strings.Contains(shown, "swordfish") || !strings.Contains(shown, "reader") {
 		t.Errorf("got:\n%s", shown)
 	}
 }

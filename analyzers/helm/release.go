@@ -109,7 +109,7 @@ func (in *installer) addFile(given *values.Given, name string) bool {
 	}
 	documents, err := in.pass.Documents(file)
 	if err != nil {
-		if broken := yamldoc.AsError(err); strings.Contains(broken.Document, "{{") || strings.Contains(broken.Document, "${") {
+		if broken := yamldoc.AsError(err); chartfile.HasPlaceholder(broken.Document) {
 			in.pass.Skip(name, "these values are not YAML until they are filled in: pass the result with --values")
 		} else {
 			in.pass.Broken(broken.Span, broken.Cause)
@@ -131,7 +131,9 @@ func (in *installer) load(chart analysis.Chart) *chartfile.Chart {
 		return nil
 	}
 	loaded, err := in.charts.Get(name, func() (*chartfile.Chart, error) { return chartfile.Load(in.pass, name) })
-	if broken, ok := errors.AsType[*chartfile.Error](err); ok {
+	if broken, ok := errors.AsType[*chartfile.Error](err); ok && broken.Skeleton {
+		in.pass.Skip(name, "the chart is a skeleton for another tool to fill in: lint the result")
+	} else if ok {
 		in.pass.Broken(cmp.Or(broken.Span, chart.Span, repo.Unread(name)), broken.Cause)
 	}
 	return loaded

@@ -27,6 +27,10 @@ func (r reporter) fault(fault render.Fault, span source.Span) {
 	}
 	switch {
 	case fault.Kind == render.Broken:
+		if strings.Contains(span.File.Text, "kind: Secret") {
+			// Its data cannot be told from the rest.
+			span.File.Whole().Conceal()
+		}
 		r.pass.Broken(span, fault.Cause)
 	case fault.Kind == render.Refused:
 		r.skip(span, fmt.Sprintf("the chart refuses these values with %q", fault.Cause), advice)

@@ -129,6 +129,9 @@ func (l *loader) assemble(dir string, files []File) (*Chart, error) {
 		}
 	}
 	chart.Name, chart.Span = string(metadata.Get("name").Str()), metadata.Nearest("name")
+	if HasPlaceholder(chart.Span.Text()) {
+		return nil, &Error{Span: chart.Span, Skeleton: true}
+	}
 	chart.Library = metadata.Get("type").Str() == "library"
 
 	subcharts, err := l.subcharts(dir, vendored, dependencies)
@@ -137,6 +140,11 @@ func (l *loader) assemble(dir string, files []File) (*Chart, error) {
 	}
 	chart.adopt(subcharts, dependencies)
 	return chart, nil
+}
+
+// HasPlaceholder reports whether YAML is a template of another tool.
+func HasPlaceholder(text string) bool {
+	return slices.ContainsFunc([]string{"{{", "{%", "${", "<%"}, func(marker string) bool { return strings.Contains(text, marker) })
 }
 
 // adopt takes in the files, defaults and missing dependencies of the subcharts.
@@ -176,7 +184,7 @@ func (l *loader) parse(file File) (*model.Value, error) {
 	documents, err := file.Documents(l.pass)
 	if err != nil {
 		broken := yamldoc.AsError(err)
-		return nil, &Error{broken.Span.Or(file.Packed), broken.Cause}
+		return nil, &Error{Span: broken.Span.Or(file.Packed), Cause: broken.Cause, Skeleton: HasPlaceholder(broken.Document)}
 	}
 	var merged values.Given
 	for _, document := range documents {

@@ -31,6 +31,8 @@ type Error struct {
 	// Span is zero when the chart as a whole is at fault.
 	Span  source.Span
 	Cause string
+	// Skeleton marks a chart that another tool has yet to fill in.
+	Skeleton bool
 }
 
 func (e *Error) Error() string { return e.Cause }
@@ -69,7 +71,7 @@ func (f File) Documents(pass *analysis.Pass) ([]*model.Value, error) {
 
 func (l *loader) folder(dir string, named source.Span) (*Chart, error) {
 	if slices.Contains(l.open, dir) {
-		return nil, &Error{named, "the charts depend on each other in a cycle: " + strings.Join(append(l.open, dir), " -> ")}
+		return nil, &Error{Span: named, Cause: "the charts depend on each other in a cycle: " + strings.Join(append(l.open, dir), " -> ")}
 	}
 	l.open = append(l.open, dir)
 	defer func() { l.open = l.open[:len(l.open)-1] }()
@@ -77,7 +79,7 @@ func (l *loader) folder(dir string, named source.Span) (*Chart, error) {
 	rules := ignore.Empty()
 	if file, err := l.pass.Repo.Read(path.Join(dir, ignore.HelmIgnore)); err == nil {
 		if rules, err = ignore.Parse(strings.NewReader(file.Text)); err != nil {
-			return nil, &Error{file.Span(0, 0), err.Error()}
+			return nil, &Error{Span: file.Span(0, 0), Cause: err.Error()}
 		}
 	}
 	rules.AddDefaults()
@@ -101,7 +103,7 @@ func (l *loader) list(dir, inner string, rules *ignore.Rules, above []string) ([
 	}
 	entries, err := l.pass.Repo.List(resolved)
 	if err != nil {
-		return nil, &Error{l.pass.Repo.Unread(resolved), err.Error()}
+		return nil, &Error{Span: l.pass.Repo.Unread(resolved), Cause: err.Error()}
 	}
 	var names []string
 	for _, entry := range entries {
@@ -170,7 +172,7 @@ func (l *loader) read(inRepo, name string) (File, error) {
 	}
 	if file.Source == nil {
 		if file.Data, err = l.pass.Repo.Bytes(inRepo); err != nil {
-			return file, &Error{l.pass.Repo.Unread(inRepo), err.Error()}
+			return file, &Error{Span: l.pass.Repo.Unread(inRepo), Cause: err.Error()}
 		}
 		file.Packed = l.pass.Repo.Unread(inRepo)
 	}
@@ -179,7 +181,7 @@ func (l *loader) read(inRepo, name string) (File, error) {
 
 func (l *loader) spend(data []byte, span source.Span) error {
 	if l.size += len(data); l.size > maxSize {
-		return &Error{span, fmt.Sprintf("the chart is larger than the limit of %d MiB", maxSize>>20)}
+		return &Error{Span: span, Cause: fmt.Sprintf("the chart is larger than the limit of %d MiB", maxSize>>20)}
 	}
 	return nil
 }
@@ -187,7 +189,7 @@ func (l *loader) spend(data []byte, span source.Span) error {
 func (l *loader) unpack(data []byte, named source.Span) (*Chart, error) {
 	unpacked, err := archive.LoadArchiveFiles(bytes.NewReader(data))
 	if err != nil {
-		return nil, &Error{named, "cannot unpack the chart: " + err.Error()}
+		return nil, &Error{Span: named, Cause: "cannot unpack the chart: " + err.Error()}
 	}
 	files := make([]File, len(unpacked))
 	for i, file := range unpacked {

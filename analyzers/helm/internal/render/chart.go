@@ -3,6 +3,7 @@ package render
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"path"
 	"slices"
 	"strings"
@@ -14,6 +15,7 @@ import (
 	"helm.sh/helm/v4/pkg/chart/v2/loader"
 	chartutil "helm.sh/helm/v4/pkg/chart/v2/util"
 	"helm.sh/helm/v4/pkg/engine"
+	"sigs.k8s.io/yaml"
 )
 
 // kubeVersion is fixed, as Helm's default differs between a program and its tests.
@@ -59,12 +61,27 @@ func load(files []File) (*chart.Chart, fileIndexes, error) {
 	buffered, indexes := make([]*archive.BufferedFile, len(files)), fileIndexes{}
 	for i, file := range files {
 		buffered[i] = &archive.BufferedFile{Name: file.Name, Data: file.Data}
+		if path.Base(file.Name) == "Chart.yaml" {
+			buffered[i].Data = withVersion(file.Data)
+		}
 		if len(file.Data) > 0 {
 			indexes[&file.Data[0]] = i
 		}
 	}
 	loaded, err := loader.LoadFiles(buffered)
 	return loaded, indexes, err
+}
+
+// withVersion stands in for "helm package --version", as many a Chart.yaml holds
+// only a placeholder that Helm would refuse.
+func withVersion(manifest []byte) []byte {
+	var metadata map[string]any
+	if yaml.Unmarshal(manifest, &metadata) != nil || metadata == nil || chartutil.IsCompatibleRange(">=0.0.0-0", fmt.Sprint(metadata["version"])) {
+		return manifest
+	}
+	metadata["version"] = "0.0.0"
+	changed, _ := yaml.Marshal(metadata) // It was just decoded.
+	return changed
 }
 
 // prepare drops the disabled subcharts and returns what templates see as ".".
