@@ -181,11 +181,11 @@ both: file
     count: ${COUNT}
 `, `HelmRelease "web"`)
 	r := step.Release
-	got := fmt.Sprintf("%s %s/%s", r.Chart, r.Namespace, r.Name)
+	got := []string{fmt.Sprintf("%s %s/%s", r.Chart, r.Namespace, r.Name)}
 	for _, key := range []string{"fromFile", "both", "count", "token"} {
-		got += fmt.Sprintf(" %s@%s", r.Values.Get(key).Str(), r.Values.Get(key).Span.File.Path)
+		got = append(got, fmt.Sprintf("%s@%s", r.Values.Get(key).Str(), r.Values.Get(key).Span.File.Path))
 	}
-	if want := "shop shop/shop-web 1@apps/values.yaml inline@apps/web.yaml 3@ks.yaml ${keys.token}@apps/web.yaml"; got != want {
+	if want := "shop shop/shop-web 1@apps/values.yaml inline@apps/web.yaml 3@ks.yaml ${keys.token}@apps/web.yaml"; strings.Join(got, " ") != want {
 		t.Errorf("got %s", got)
 	}
 }
@@ -248,7 +248,7 @@ func TestFluxEditors(t *testing.T) {
 func afterParent(step *model.Step) model.Change { return model.OrderAfter{Step: step.Parent} }
 
 func TestATreeThatNeverEndsIsRefused(t *testing.T) {
-	analysis := linttest.Analyze(t, "-- loop/ks.yaml --\n"+kustomization(`"${N}x"`, "./loop", "  postBuild:\n    substitute: {N: \"${N}x\"}"))
+	analysis := linttest.Analyze(t, "-- loop/ks.yaml --\n"+kustomization(`"${N}x"`, "./loop", "  postBuild:\n    substitute: {N: \"${N}x\", M: \"${M}${M}${M}${M}\"}"))
 	if len(analysis.Problems) != 1 || !strings.Contains(analysis.Problems[0].Cause, "limit") {
 		t.Errorf("got %v", analysis.Problems)
 	}

@@ -140,6 +140,17 @@ func TestRunawayOverlaysAreRefused(t *testing.T) {
 	}
 }
 
+func TestPatchThatDoublesAnObjectIsRefused(t *testing.T) {
+	var patch strings.Builder
+	for i := range 40 {
+		fmt.Fprintf(&patch, "- {op: copy, from: /spec, path: /spec/copy%d}\n", i)
+	}
+	analysis := linttest.Analyze(t, base+"-- prod/kustomization.yaml --\nresources: [../base]\npatches: [{path: p.yaml, target: {name: app}}]\n-- prod/p.yaml --\n"+patch.String())
+	if !strings.Contains(fmt.Sprint(analysis.Skipped), "exceeding the limit") {
+		t.Errorf("skipped %v", analysis.Skipped)
+	}
+}
+
 func TestOnlyWholeOverlaysAreJudged(t *testing.T) {
 	const fragment = "apiVersion: apps/v1\nkind: Deployment\nmetadata: {name: app}\nspec: {replicas: 2}\n"
 	analysis := linttest.Analyze(t, base+"-- prod/kustomization.yaml --\nresources: [../base]\n-- prod/unused.yaml --\n"+fragment+

@@ -11,6 +11,10 @@ import (
 	"github.com/rolllint/rolllint/internal/source"
 )
 
+// maxVariable is the length past which a variable counts as unknown, as one that
+// repeats itself grows at each level of a tree.
+const maxVariable = 1 << 16
+
 // variables are those of a Kustomization's postBuild.
 type variables struct {
 	values map[string]*model.Value
@@ -100,7 +104,7 @@ func (v variables) expand(text string) string {
 		switch {
 		case hasDefault && value.Str() == "" && (value != nil || !v.open):
 			return v.expand(operation[1:])
-		case value != nil && (hasDefault || operation == ""):
+		case value != nil && (hasDefault || operation == "") && len(value.Text) <= maxVariable:
 			return string(value.Text)
 		case hasDefault:
 			return string(model.Hole(name))

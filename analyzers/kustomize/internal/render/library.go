@@ -91,6 +91,7 @@ func (s *stage) run(dir string) (resources []*resource.Resource, err error) {
 // field. The rest may quote a Secret.
 var knownCauses = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`no matches for Id [^\s;]+|already registered id: [^\s'"]+|doc is missing (path|key): [\w/.~-]+|` +
+		`the accumulated size increase of copy is \d+, exceeding the limit \d+|` +
 		`unknown field "\w+"|does not exist; cannot merge or replace|nothing selected by [^\s:]+|resource with name \S+ does not match a config`)
 })
 

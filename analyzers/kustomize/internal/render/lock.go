@@ -3,8 +3,12 @@ package render
 import (
 	"sync"
 
+	jsonpatch "gopkg.in/evanphx/json-patch.v4"
 	"sigs.k8s.io/kustomize/kyaml/openapi"
 )
+
+// maxCopied bounds the bytes that one JSON patch may copy, as each copy can double an object.
+const maxCopied = 1 << 20
 
 // library guards Kustomize's OpenAPI schema. It is global, it is loaded at the
 // first use, and reading it during that load is a data race.
@@ -25,8 +29,12 @@ func lockLibrary(customSchema bool) (unlock func()) {
 		library.RUnlock()
 
 		library.Lock()
+		if !library.used {
+			jsonpatch.AccumulatedCopySizeLimit = maxCopied
+		}
 		switch {
 		case customSchema:
+			library.used = true
 			return func() {
 				openapi.ResetOpenAPI()
 				library.loaded = false
