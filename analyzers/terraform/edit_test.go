@@ -100,7 +100,7 @@ func TestEditors(t *testing.T) {
 		if len(edits) > 0 {
 			file := edits[0].Span.File
 			diff := udiff.Unified("", "", file.Text, string(file.Encode(edits)))
-			got.WriteString("# " + c.name + "\n" + diff[strings.Index(diff, "@@"):])
+			got.WriteString("# " + c.name + "\n" + strings.SplitAfterN(diff, "\n", 3)[2])
 		}
 	}
 	compare(t, "testdata/edits.txtar", archive, got.String())

@@ -88,10 +88,11 @@ variable "x" {
   default   = "hunter2
 }
 `).Result
-	shown := describe(result, []string{"."})
+	texts := []string{describe(result, []string{"."})}
 	for file := range result.Files {
-		shown += file.Whole().Printable()
+		texts = append(texts, file.Whole().Printable())
 	}
+	shown := strings.Join(texts, "\n")
 	for line := range strings.Lines(shown) {
 		if strings.Contains(strings.ToLower(line), "hunter2") {
 			t.Errorf("a secret shows in %s", line)

@@ -74,14 +74,15 @@ func TestOpenTofu(t *testing.T) {
 
 func recordAnswers(t *testing.T) {
 	dir := t.TempDir()
-	config := "locals {\n  answers = [\n"
+	var questions []string
 	for _, expression := range expressions() {
-		config += question(expression) + ",\n"
+		questions = append(questions, question(expression))
 	}
+	config := "locals {\n  answers = [" + strings.Join(questions, ",\n") + "]\n}\n"
 	if err := os.CopyFS(dir, os.DirFS("testdata")); err != nil {
 		t.Fatal(err)
 	}
-	if err := os.WriteFile(filepath.Join(dir, "main.tf"), []byte(config+"]\n}\n"), 0o600); err != nil {
+	if err := os.WriteFile(filepath.Join(dir, "main.tf"), []byte(config), 0o600); err != nil {
 		t.Fatal(err)
 	}
 	tofu := func(input string, args ...string) string {

@@ -89,11 +89,11 @@ func (r *Root) follow(caller *module.Module, call *hclsyntax.Block, names []stri
 // refusal says why the last of a chain of modules may not call another, or is empty.
 func refusal(chain []*module.Module, callee *module.Module) string {
 	if start := slices.Index(chain, callee); start >= 0 {
-		var cycle string
+		var cycle []string
 		for _, member := range chain[start:] {
-			cycle += member.Dir + " -> "
+			cycle = append(cycle, member.Dir)
 		}
-		return "the modules call each other in a cycle: " + cycle + callee.Dir
+		return "the modules call each other in a cycle: " + strings.Join(append(cycle, callee.Dir), " -> ")
 	}
 	if len(chain) > maxModuleDepth {
 		return fmt.Sprintf("modules nest deeper than the limit of %d levels", maxModuleDepth)

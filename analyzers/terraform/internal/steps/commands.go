@@ -2,6 +2,7 @@ package steps
 
 import (
 	"cmp"
+	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -99,9 +100,7 @@ func (r *resource) image() {
 			continue
 		}
 		args := texts(argument(build, "build_args"))
-		for name, text := range texts(argument(build, "build_arg")) {
-			args[name] = text
-		}
+		maps.Copy(args, texts(argument(build, "build_arg")))
 		for _, name := range append([]*value.Value{argument(r.arguments, "name")}, argument(build, "tag").Elements...) {
 			r.unit.Builds = append(r.unit.Builds, model.Build{
 				Image: name.Text, Dockerfile: dockerfile, Target: string(textOf(build, "target")), Args: args, Span: r.header,

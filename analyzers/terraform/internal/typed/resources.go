@@ -44,8 +44,8 @@ func clusterWide[T any](apiVersion string) Resource {
 	return resource
 }
 
-// APIService and PodSecurityPolicy are not among the API's Go types at hand.
 type (
+	// APIService stands in for a type of another Go module.
 	APIService struct {
 		Metadata meta.ObjectMeta `json:"metadata"`
 		Spec     struct {
@@ -54,6 +54,7 @@ type (
 			Service admission.ServiceReference `json:"service"`
 		} `json:"spec"`
 	}
+	// PodSecurityPolicy stands in for a type that the API has dropped.
 	PodSecurityPolicy struct {
 		Metadata meta.ObjectMeta `json:"metadata"`
 	}
