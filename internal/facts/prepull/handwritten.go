@@ -30,7 +30,9 @@ func handWritten(name model.Text, pod *model.Value, form Form) []Puller {
 			}
 		case strings.Contains(ref.Name(), "pause"):
 		case declared || idle(commands):
-			deliberate := isInit || len(inits) == 0 && (declared || saysPrepull(container.Get("name").Str()))
+			// A container that does real work is the prepuller's tool, and not its load.
+			load := idle(commands) || len(commands) == 1 && len(commands[0].Args) == 1 && strings.HasPrefix(commands[0].Args[0], "-")
+			deliberate := load && (isInit || len(inits) == 0 && (declared || saysPrepull(container.Get("name").Str())))
 			puller.Images = append(puller.Images, Image{Ref: ref, Span: keyOf(image), Deliberate: deliberate})
 		default:
 			return nil

@@ -45,6 +45,7 @@ func TestObjects(t *testing.T) {
 		pod("DaemonSet", "a", "initContainers: [{image: cli, command: [sh, -c, crictl pull big:1]}]"+pause):                               "every node of any node: big:1",
 		pod("DaemonSet", "a", "containers: [{image: cli, command: [sh, -c, 'ctr -n k8s.io images pull big:1; sleep 1d']}]"):               "background of any node: big:1",
 		pod("Job", "a", "nodeName: n1, containers: [{name: prepull, image: big, command: [sleep, '1']}]"):                                 "one node of kubernetes.io/hostname=n1: big",
+		pod("Job", "image-puller", "containers: [{image: tool, command: [skopeo, copy, a, b]}]"):                                          "one node of any node: (tool)",
 		pod("DaemonSet", "tuner", "initContainers: [{image: big, command: [sh, -c, 'echo 1 > /proc/x']}]"+pause):                          "",
 		pod("DaemonSet", "agent", "initContainers: [{image: big, command: ['true']}], containers: [{image: agent}]"):                      "",
 		pod("Job", "image-pull-secret", "containers: [{image: cli, command: [renew]}]"):                                                   "",

@@ -71,6 +71,11 @@ func newPull(u *facts.Unit, w *facts.Workload) Pull {
 		if image.Warm() || image.Size.Bytes == 0 {
 			continue
 		}
+		// A prepuller shows that its images are slow together, not that each is.
+		if image.Size.Basis == images.FromPrepuller && pull.Bytes >= image.Size.Bytes {
+			open = true
+			continue
+		}
 		pull.Cold = append(pull.Cold, image)
 		pull.Bytes += image.Size.Bytes
 		open = open || image.Size.AtLeast
