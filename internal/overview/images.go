@@ -180,16 +180,16 @@ func (image *Image) addTo(t *table, all bool) {
 	if image.Evidence.Text != "" {
 		size += ": " + image.Evidence.Text
 	}
-	t.add("  size", size, image.Evidence.Place.String())
+	t.add("  size", size, image.Evidence.at())
 	for _, puller := range image.Prepullers {
-		t.add("  prepulled by", puller.Object+" "+puller.Note, puller.Place.String())
+		t.add("  prepulled by", puller.Object+" "+puller.Note, puller.at())
 	}
 	for i, user := range image.Users {
 		if !all && i == shownUsers {
 			t.add("", fmt.Sprintf("and %d more, which --all lists", len(image.Users)-i))
 			break
 		}
-		t.add("  used by", user.Object, user.Place.String())
+		t.add("  used by", user.Object, user.at())
 		if user.Note != "" {
 			t.add("", "  "+user.Note)
 		}

@@ -29,7 +29,7 @@ func placeOf(span source.Span) Place {
 	return Place{File: span.File.Name, Line: span.From().Line}
 }
 
-func (p Place) String() string {
+func (p Place) at() string {
 	if p.File == "" {
 		return ""
 	}

@@ -60,7 +60,7 @@ func (d *Deploy) table(all bool) table {
 }
 
 func (s *Step) context() string {
-	text := s.Place.String()
+	text := s.at()
 	if len(s.After) > 0 {
 		numbers := make([]string, len(s.After))
 		for i, number := range s.After {

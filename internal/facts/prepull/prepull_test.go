@@ -23,11 +23,11 @@ func parse(t *testing.T, text string) *model.Value {
 func describe(unit *model.Unit) string {
 	var lines []string
 	for _, puller := range Find(unit) {
-		line := [...]string{"every node", "one node", "background", "blocking"}[puller.Form] + " of " + puller.Nodes.String() + ":"
+		words := []string{[...]string{"every node", "one node", "background", "blocking"}[puller.Form], "of", puller.Nodes.String() + ":"}
 		for _, image := range puller.Images {
-			line += fmt.Sprintf(map[bool]string{true: " %s", false: " (%s)"}[image.Deliberate], image.Ref)
+			words = append(words, fmt.Sprintf(map[bool]string{true: "%s", false: "(%s)"}[image.Deliberate], image.Ref))
 		}
-		lines = append(lines, line)
+		lines = append(lines, strings.Join(words, " "))
 	}
 	return strings.Join(lines, "; ")
 }
