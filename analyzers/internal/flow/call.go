@@ -95,7 +95,7 @@ func (w *walk) call(node *tree.Node) *value {
 		if argument.Is(tree.Keyword) {
 			c.keywords = append(c.keywords, keyword{apiName(argument.Text), w.eval(argument.Kid(0))})
 		} else {
-			c.positional = append(c.positional, w.eval(argument))
+			c.positional = append(c.positional, w.evalAll([]*tree.Node{argument})...)
 		}
 	}
 	// A wrapper around a command is better known by its call than by its body.
@@ -104,6 +104,9 @@ func (w *walk) call(node *tree.Node) *value {
 	}
 	if callee != nil && callee.shape == callable && w.worthFollowing(callee, c.arguments) {
 		return w.invoke(callee, c.arguments)
+	}
+	if c.receiver == nil && slices.Contains(w.frame.module.classes, c.name) {
+		return &value{text: model.Hole(""), class: c.name}
 	}
 	for _, known := range []func(call) *value{w.client, w.assertion, w.waiter, w.readyMade, w.accessor, w.builtin} {
 		if result := known(c); result != nil {

@@ -235,6 +235,9 @@ func (w *walk) change(target model.Ref, body *value) model.Action {
 	return model.ActionPatch
 }
 
+// maxSpelled stops the listing of a patch whose parts are shared many times over.
+const maxSpelled = 256
+
 // spell lists the keys and the text in a patch.
 func spell(v *value, depth int) []string {
 	if v == nil || depth > maxPath/2 {
@@ -245,7 +248,9 @@ func spell(v *value, depth int) []string {
 		found = append(found, string(v.text))
 	}
 	for _, key := range slices.Sorted(maps.Keys(v.fields)) {
-		found = append(append(found, key), spell(v.fields[key], depth+1)...)
+		if len(found) < maxSpelled {
+			found = append(append(found, key), spell(v.fields[key], depth+1)...)
+		}
 	}
 	for _, item := range v.items[:min(len(v.items), maxUnrolled)] {
 		found = append(found, spell(item, depth+1)...)

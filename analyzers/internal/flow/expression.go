@@ -56,10 +56,15 @@ func (w *walk) eval(node *tree.Node) *value {
 	return derive(w.evalAll(node.Kids)...)
 }
 
+// evalAll spreads the lists that are unpacked.
 func (w *walk) evalAll(nodes []*tree.Node) []*value {
-	values := make([]*value, len(nodes))
-	for i, node := range nodes {
-		values[i] = w.eval(node)
+	values := make([]*value, 0, len(nodes))
+	for _, node := range nodes {
+		if v := w.eval(node); v.shape == list && node.Is(tree.Unary) && node.Text == "*" && len(v.items) <= maxUnrolled*maxUnrolled {
+			values = append(values, v.items...)
+		} else {
+			values = append(values, v)
+		}
 	}
 	return values
 }

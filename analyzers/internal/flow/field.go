@@ -18,6 +18,9 @@ const anyElement = "*"
 // maxPath is longer than any path of an object, and ends a loop's descent.
 const maxPath = 12
 
+// maxIdentity limits, in bytes, the hole that names a field of an unknown value.
+const maxIdentity = 1024
+
 // access returns an attribute, a key or an element.
 func (w *walk) access(base *value, key model.Text, at source.Span) *value {
 	return base.each(func(v *value) *value {
@@ -64,7 +67,7 @@ func (w *walk) accessUnknown(v *value, key model.Text, at source.Span) *value {
 		return member
 	}
 	part := named(name)
-	if part.shape == unknown {
+	if part.shape == unknown && len(v.text) < maxIdentity {
 		part.text = model.Hole(strings.Trim(v.text.String(), "${}") + "." + key.String())
 		if _, err := strconv.Atoi(name); err == nil || name == anyElement || isWrapper(apiName(name)) || v.kind == foreignKind && part.kind == "" {
 			part.kind = v.kind

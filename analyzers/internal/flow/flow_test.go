@@ -97,6 +97,11 @@ var pythonCases = []struct{ name, text, want string }{
 	{"decorator", "@retry(E)\ndef await_web():\n  assert READ.status.ready_replicas == 3", "poll Deployment maybe 0s: " + threeReady},
 	{"watch", "for e in w.stream(api.list_namespaced_deployment, 'shop', timeout_seconds=60):\n  if e['object'].status.ready_replicas == 3: break", "poll Deployment yes 1m0s: " + threeReady},
 	{"method", "class C:\n  def count(self): return READ.status.ready_replicas\n  def run(self):\n    while self.count() != 3: sleep(1)", "poll Deployment no 0s: " + threeReady},
+	{
+		"property", "def dig(x, *keys):\n  for k in keys: x = x[k]\n  return x\nclass C:\n  @property\n  def count(self): return dig(READ, *['status', 'readyReplicas'])\n" +
+			"def run():\n  while C().count != 3: sleep(1)",
+		"poll Deployment no 0s: " + threeReady,
+	},
 	{"every element", "def all_ready(api):\n  return not [d for d in api.list_namespaced_deployment('shop').items if d.status.ready_replicas != 3]", "once Deployment: " + threeReady},
 	{
 		"conditions", "def is_ready(api):\n  c = next((c for c in READ.status.conditions if c.type == 'Available'), None)\n  return c is not None and c.status == 'True'",
@@ -187,6 +192,17 @@ func TestOnlyFilesOfInterestAreParsed(t *testing.T) {
 	want := "a.go: line 2, column 26: does not parse as Go: expected operand\n" + `d.py: line 2, column 5: does not parse as Python: "(" is never closed`
 	if strings.Join(got, "\n") != want {
 		t.Errorf("skipped %q", got)
+	}
+}
+
+func TestRunawayFunctionIsSkipped(t *testing.T) {
+	text := "def ready_replicas():\n"
+	for depth := range 40 {
+		text += strings.Repeat(" ", depth+1) + "for x in ['a', 'b', 'c']:\n"
+	}
+	skipped := analyze(t, t.TempDir(), "a.py", text+strings.Repeat(" ", 41)+"f(x)").Skipped
+	if len(skipped) != 1 || skipped[0].Reason != "line 1: the function has too many branches to follow" {
+		t.Errorf("skipped %v", skipped)
 	}
 }
 

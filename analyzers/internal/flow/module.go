@@ -54,6 +54,14 @@ func (f *function) mentions(words []string) bool {
 	})
 }
 
+// use returns what a caller of the function must hold.
+func (f *function) use() string {
+	if f.decorator("property") != nil {
+		return "." + f.node.Text
+	}
+	return f.node.Text + "("
+}
+
 // mayBeHelper rules out names so short that any file would seem to call them.
 func (f *function) mayBeHelper() bool { return len(f.node.Text) > len("init") }
 

@@ -76,7 +76,7 @@ func (p *program) analyze(folder string) {
 				continue
 			}
 			if root.mayBeHelper() && (w.observes || w.waits()) {
-				words = append(words, root.node.Text+"(")
+				words = append(words, root.use())
 			}
 			if w.waits() {
 				walks = append(walks, w)

@@ -54,8 +54,11 @@ const (
 	matcher
 )
 
-// maxChoices limits the alternatives of one value.
-const maxChoices = 16
+// Limits on the alternatives of one value, and on the fields that it is made from.
+const (
+	maxChoices = 16
+	maxReads   = 32
+)
 
 // value is what an expression is known to be. It is never changed once made.
 type value struct {
@@ -192,7 +195,7 @@ func derive(sources ...*value) *value {
 	for _, source := range sources {
 		for _, leaf := range source.leaves() {
 			for _, read := range leaf.reads {
-				if !slices.ContainsFunc(result.reads, func(seen model.Read) bool { return sameField(seen, read) }) {
+				if len(result.reads) < maxReads && !slices.ContainsFunc(result.reads, func(seen model.Read) bool { return sameField(seen, read) }) {
 					result.shape, result.reads = derived, append(result.reads, read)
 				}
 			}

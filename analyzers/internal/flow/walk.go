@@ -110,7 +110,11 @@ func (w *walk) span(node *tree.Node) source.Span {
 	return w.frame.module.file.Span(node.Start, node.End)
 }
 
-func (w *walk) save() state { return state{maps.Clone(w.frame.variables), w.last} }
+func (w *walk) save() state {
+	const variablesPerVisit = 16
+	w.visits += len(w.frame.variables) / variablesPerVisit
+	return state{maps.Clone(w.frame.variables), w.last}
+}
 
 func (w *walk) restore(s state) { w.frame.variables, w.last = s.variables, s.last }
 

@@ -3,6 +3,7 @@ package gates
 import (
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/rolllint/rolllint/internal/deployers"
 	"github.com/rolllint/rolllint/internal/facts"
@@ -53,7 +54,8 @@ func BlindJobWaits(u *facts.Unit) []BlindJobWait {
 			continue
 		}
 		watched := slices.ContainsFunc(gates, func(other *Gate) bool {
-			beside := gate.Manner.Background || other.Manner.Background || gate.Manner.Retried && other.Manner.Retried ||
+			// A short wait and a test for failure are two halves of one try.
+			beside := gate.Wait.Timeout.Known() && gate.Wait.Timeout.Value > 0 && gate.Wait.Timeout.Value < time.Minute || gate.Manner.Background || other.Manner.Background || gate.Manner.Retried && other.Manner.Retried ||
 				!u.Order().Before(gate.Step, other.Step) && !other.Once()
 			return beside && other.seesFailure() && same(other.targets(jobKind)[0], target) != model.No
 		})

@@ -109,7 +109,11 @@ func (l *lowerer) call(call *ast.CallExpr) *tree.Node {
 			}
 		}
 	}
-	return l.node(tree.Call, call, "", append([]*tree.Node{l.expression(call.Fun)}, l.expressions(call.Args)...)...)
+	kids := append([]*tree.Node{l.expression(call.Fun)}, l.expressions(call.Args)...)
+	if last := len(kids) - 1; call.Ellipsis.IsValid() {
+		kids[last] = l.node(tree.Unary, call, "*", kids[last])
+	}
+	return l.node(tree.Call, call, "", kids...)
 }
 
 func (l *lowerer) composite(literal *ast.CompositeLit) *tree.Node {

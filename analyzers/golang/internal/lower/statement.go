@@ -109,11 +109,12 @@ func (l *lowerer) forLoop(s *ast.ForStmt, label string) *tree.Node {
 	test, compares := s.Cond.(*ast.BinaryExpr)
 	step, counts := s.Post.(*ast.IncDecStmt)
 	if compares && counts && step.Tok == token.INC && (test.Op == token.LSS || test.Op == token.LEQ) {
-		if length := l.expression(test.Y); length.Is(tree.Call) && length.Kid(0).Text == "len" && length.Kid(1) != nil {
+		counter, sequence := l.expression(step.X), l.builtin("range", test.Y)
+		if length := sequence.Kid(1); length.Is(tree.Call) && length.Kid(0).Text == "len" {
 			length.Kid(0).Text = "enumerate"
-			return l.node(tree.For, s, "", l.node(tree.List, s, "", l.expression(step.X)), length, body)
+			counter, sequence = l.node(tree.List, s, "", counter), length
 		}
-		return l.node(tree.For, s, "", l.expression(step.X), l.builtin("range", test.Y), body)
+		return l.node(tree.For, s, "", counter, sequence, body)
 	}
 	condition := l.node(tree.Constant, s, "true")
 	if s.Cond != nil {
@@ -122,6 +123,9 @@ func (l *lowerer) forLoop(s *ast.ForStmt, label string) *tree.Node {
 	// The step comes first so that a continue does not skip it.
 	return l.after(s.Init, l.node(tree.While, s, "", condition, l.after(s.Post, body)))
 }
+
+// tagVariable holds the value that a switch is on. No identifier has this name.
+const tagVariable = "switch tag"
 
 // clauses spells a switch or a select as a chain of Ifs.
 func (l *lowerer) clauses(body *ast.BlockStmt, tag ast.Expr) *tree.Node {
@@ -141,7 +145,10 @@ func (l *lowerer) clauses(body *ast.BlockStmt, tag ast.Expr) *tree.Node {
 		branch.Kids = append(branch.Kids, chain)
 		chain = branch
 	}
-	return chain
+	if tag == nil {
+		return chain
+	}
+	return l.node(tree.Block, body, "", l.node(tree.Assign, tag, "", l.node(tree.Name, tag, tagVariable), l.expression(tag)), chain)
 }
 
 // clause returns no condition for the default.
@@ -150,9 +157,8 @@ func (l *lowerer) clause(statement ast.Stmt, tag ast.Expr) (condition, block *tr
 	case *ast.CommClause:
 		if c.Comm != nil {
 			// Whatever a case receives or sends, it waits as a bare receive does.
-			condition = l.node(tree.Unary, c.Comm, "<-", l.node(tree.Other, c.Comm, "", l.statement(c.Comm, "")))
-			if received, ok := c.Comm.(*ast.ExprStmt); ok {
-				condition = l.expression(received.X)
+			if condition = l.statement(c.Comm, ""); !condition.Is(tree.Unary) {
+				condition = l.node(tree.Unary, c.Comm, "<-", condition)
 			}
 		}
 		return condition, l.block(c, c.Body)
@@ -160,7 +166,7 @@ func (l *lowerer) clause(statement ast.Stmt, tag ast.Expr) (condition, block *tr
 		for _, value := range c.List {
 			test := l.expression(value)
 			if tag != nil {
-				test = l.node(tree.Binary, value, "==", l.expression(tag), test)
+				test = l.node(tree.Binary, value, "==", l.node(tree.Name, value, tagVariable), test)
 			}
 			if condition != nil {
 				test = l.node(tree.Binary, value, "or", condition, test)
