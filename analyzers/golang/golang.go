@@ -18,8 +18,9 @@ var language = &flow.Language{
 	Extension: ".go",
 	Markers: []string{
 		".ReadyReplicas", ".AvailableReplicas", "readyReplicas", "availableReplicas", ".NumberReady", ".NumberAvailable", "numberReady",
-		"DeploymentAvailable", "JobComplete", "Status.Succeeded", "Status.CompletionTime", "MachineConfigPool", "MachineCount",
-		"Configuration.Name", `"configuration"`, "configuration.name", "ClusterVersion", "clusterversion", "--for=",
+		"DeploymentAvailable", "JobComplete", "Status.Succeeded", "Status.CompletionTime", "--for=",
+		"PoolUpdat", "PoolDegraded", `"Updated"`, `"Updating"`, "MachineCount", "Configuration.Name", "Configuration.Source", `"configuration"`,
+		"configuration.name", "MachineConfigAnnotationKey", `currentConfig"`, "Status.Desired.", "Status.History", "DesiredUpdate", "clusterversion",
 	},
 	Generated: generated,
 	Parse:     lower.Parse,

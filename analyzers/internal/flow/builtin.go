@@ -186,7 +186,7 @@ func (w *walk) sequence(c call) *value {
 	case "any", "all", "sum", "next":
 		return subject.each(func(v *value) *value { return w.reduce(c, v) })
 	case "ContainsFunc":
-		if test := c.first(callable); test != nil {
+		if test := c.function(); test != nil {
 			found := logic.False
 			w.elements(subject, c.at, func(element *value, present logic.Formula) {
 				holds := w.truth(w.invoke(test, arguments{positional: []*value{element}, at: c.at}), c.at)

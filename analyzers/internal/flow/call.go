@@ -60,9 +60,10 @@ func (a arguments) all() []*value {
 	return values
 }
 
-func (a arguments) first(of shape) *value {
+// function returns the first argument that is one, or nil.
+func (a arguments) function() *value {
 	for _, v := range a.all() {
-		if v.shape == of {
+		if v.shape == callable {
 			return v
 		}
 	}
@@ -121,7 +122,7 @@ func (w *walk) worthFollowing(callee *value, args arguments) bool {
 	const small = 800
 	f := callee.function
 	return callee.outer != nil || f.node.End-f.node.Start < small || isReadinessTest(f.node.Text) || f.mentions(w.Markers) ||
-		derive(args.all()...).shape == derived || args.first(callable) != nil
+		derive(args.all()...).shape == derived || args.function() != nil
 }
 
 // unknownCall runs the functions that it is given, and keeps what flows through it.
@@ -172,7 +173,7 @@ func (w *walk) invoke(callee *value, args arguments) *value {
 	}
 	caller := w.frame
 	w.frame = &frame{function: f, variables: map[string]*value{}, outer: callee.outer, caller: caller, call: args.at, depth: caller.depth + 1}
-	w.frame.generic = args.first(callable) != nil
+	w.frame.generic = args.function() != nil
 	defer func() { w.frame = caller }()
 	w.bind(f, args, true)
 	if w.retried(f) {
@@ -229,9 +230,10 @@ func (w *walk) body(f *function) *value {
 		last = nil
 	}
 	for _, e := range slices.Backward(ended.exits) {
-		if e.kind == tree.Raise {
+		switch e.kind {
+		case tree.Raise:
 			w.raised = w.Or(w.raised, e.when)
-		} else if e.kind == tree.Return {
+		case tree.Return:
 			result, last = w.result(e.when, e.value, cmp.Or(result, e.value)), union(last, e.state.last)
 		}
 	}

@@ -159,7 +159,9 @@ func (p *program) declarers(folder string) map[string][]string {
 			if text := p.pass.Repo.Peek(file); !p.Generated(file, text) {
 				for _, name := range p.Declared(text) {
 					if !slices.Contains(index[name], file) {
-						index[strings.Clone(name)] = append(index[name], file)
+						// The copy lets go of the file's text.
+						name = strings.Clone(name)
+						index[name] = append(index[name], file)
 					}
 				}
 			}

@@ -12,7 +12,7 @@ import (
 // waiter knows the libraries that poll: apimachinery's wait, Gomega, testify, and
 // whatever is named like them and is given a function.
 func (w *walk) waiter(c call) *value {
-	test := c.first(callable)
+	test := c.function()
 	switch {
 	case c.name == "Eventually" && c.qualifier != "require" && c.qualifier != "assert", c.name == "EventuallyWithOffset":
 		return &value{shape: eventually, items: c.positional, amount: longest(c.all())}
@@ -127,7 +127,7 @@ func (w *walk) eventually(c call) *value {
 	case "WithTimeout", "Within":
 		subject.amount, _ = c.or(0, nil).number()
 	case "Should", "ShouldNot":
-		test := arguments{positional: subject.items}.first(callable)
+		test := arguments{positional: subject.items}.function()
 		if test == nil {
 			return none()
 		}

@@ -188,7 +188,7 @@ func isOperator(text string) bool {
 	case "...", "->", ":=", "==", "!=", "<=", ">=", "**", "//", "<<", ">>":
 		return true
 	}
-	return isUpdate(text) || len(text) == 1 && strings.Contains("()[]{}+-*/%@&|^~<>=.,:;", text)
+	return isUpdate(text) || len(text) == 1 && strings.ContainsAny(text, "()[]{}+-*/%@&|^~<>=.,:;")
 }
 
 func isUpdate(text string) bool {

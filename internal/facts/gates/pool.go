@@ -98,7 +98,7 @@ func StalePools(u *facts.Unit) []StalePool {
 		later := filter(gates, func(g *Gate) bool {
 			// The state of SR-IOV says nothing about a change of another kind.
 			unrelated := len(g.targets("SriovNetworkNodeState")) > 0 && !slices.Contains([]string{"", "SriovNetworkNodePolicy"}, changedKind(change))
-			return g.Step != change && !g.Step.Manner.Cleanup && !unrelated && follows(u, change, g.Step)
+			return g.Step != change && !g.Manner.Cleanup && !unrelated && follows(u, change, g.Step)
 		})
 		overtaken := func(step *model.Step) bool {
 			return slices.ContainsFunc(changes, func(next *model.Step) bool { return u.Order().Before(change, next) && u.Order().Before(next, step) })

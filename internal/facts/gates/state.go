@@ -92,10 +92,11 @@ func (f *formulas) of(condition *model.Condition) logic.Formula {
 
 // variable is the same for all copies of a test.
 func (f *formulas) variable(test *model.Condition) int {
-	key := fmt.Sprint(test.Op, test.Span.Start, test.Span.End, test.Left.Text, test.Right.Text)
+	spelled := fmt.Append(nil, test.Op, test.Span.Start, test.Span.End, test.Left.Text, test.Right.Text)
 	for _, read := range slices.Concat(test.Left.Reads, test.Right.Reads) {
-		key += fmt.Sprint(read.Target, read.Path)
+		spelled = fmt.Append(spelled, read.Target, read.Path)
 	}
+	key := string(spelled)
 	if _, found := f.variables[key]; !found {
 		f.variables[key] = len(f.variables)
 	}
