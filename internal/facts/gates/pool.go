@@ -133,7 +133,12 @@ func impliesChange(u *facts.Unit, step *model.Step, gates []*Gate) bool {
 	return false
 }
 
+// sleepAfter returns the sleep that stands in for a wait. After a delete it is
+// more likely a pause in a teardown.
 func sleepAfter(u *facts.Unit, change *model.Step, overtaken func(*model.Step) bool) *model.Step {
+	if change.Action == model.ActionDelete {
+		return nil
+	}
 	for _, next := range u.Order().Followers(change) {
 		switch {
 		case next.Action == model.ActionSleep && next.Sleep.Known() && next.Sleep.Value >= shortestPoolSleep && !overtaken(next):
