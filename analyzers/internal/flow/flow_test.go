@@ -196,11 +196,11 @@ func TestOnlyFilesOfInterestAreParsed(t *testing.T) {
 }
 
 func TestRunawayFunctionIsSkipped(t *testing.T) {
-	text := "def ready_replicas():\n"
+	lines := []string{"def ready_replicas():"}
 	for depth := range 40 {
-		text += strings.Repeat(" ", depth+1) + "for x in ['a', 'b', 'c']:\n"
+		lines = append(lines, strings.Repeat(" ", depth+1)+"for x in ['a', 'b', 'c']:")
 	}
-	skipped := analyze(t, t.TempDir(), "a.py", text+strings.Repeat(" ", 41)+"f(x)").Skipped
+	skipped := analyze(t, t.TempDir(), "a.py", strings.Join(lines, "\n")+" f(x)").Skipped
 	if len(skipped) != 1 || skipped[0].Reason != "line 1: the function has too many branches to follow" {
 		t.Errorf("skipped %v", skipped)
 	}
