@@ -3,7 +3,10 @@ export CGO_ENABLED := 0
 GOLANGCI_LINT_VERSION := 2.12.2
 GOLANGCI_LINT := .tools/golangci-lint-$(GOLANGCI_LINT_VERSION)/bin/golangci-lint
 
-.PHONY: build example test race typecheck lint bench
+# Each is a conda-forge package and its version, and gets a folder of its own.
+LAB_TOOLS := $(addprefix .tools/lab/,$(shell sed -n 's/^.*Package: "\(.*\)", Version: "\(.*\)".*$$/\1@\2/p' internal/lab/tools.go))
+
+.PHONY: build example test race typecheck lint bench prove
 
 build:
 	go build -ldflags='-s -w' -o bin/rolllint ./cmd/rolllint
@@ -36,3 +39,11 @@ $(GOLANGCI_LINT):
 # Peers are taken from PATH, and those that are missing are named.
 bench: build
 	PATH="$(CURDIR)/bin:$$PATH" go test -v -run '^$$' -bench . -benchtime 3s -timeout 30m ./internal/bench | grep -v '^BenchmarkLint[^ ]*$$'
+
+# RUN picks scenarios by name, as in "make prove RUN=crd-order".
+prove: build $(LAB_TOOLS)
+	go test -tags lab -c -o bin/lab.test ./internal/lab
+	cd internal/lab && ../../bin/lab.test -test.run 'TestProve/$(RUN)' -test.parallel 4 -test.timeout 30m
+
+.tools/lab/%:
+	micromamba create -q -y -p "$(abspath $@)" -c conda-forge $(subst @,=,$*) || { rm -rf "$@"; exit 1; }
