@@ -6,7 +6,7 @@ GOLANGCI_LINT := .tools/golangci-lint-$(GOLANGCI_LINT_VERSION)/bin/golangci-lint
 # Each is a conda-forge package and its version, and gets a folder of its own.
 LAB_TOOLS := $(addprefix .tools/lab/,$(shell sed -n 's/^.*Package: "\(.*\)", Version: "\(.*\)".*$$/\1@\2/p' internal/lab/tools.go))
 
-.PHONY: build example test race typecheck lint bench prove
+.PHONY: build example test race typecheck lint bench prove docs record-tofu
 
 build:
 	go build -ldflags='-s -w' -o bin/rolllint ./cmd/rolllint
@@ -47,3 +47,11 @@ prove: build $(LAB_TOOLS)
 
 .tools/lab/%:
 	micromamba create -q -y -p "$(abspath $@)" -c conda-forge $(subst @,=,$*) || { rm -rf "$@"; exit 1; }
+
+# Rewrites what the manual generates from the code.
+docs:
+	go test ./internal/subjects ./internal/lab ./internal/cli -update
+
+# Records again what OpenTofu, from PATH, gives for the table of expressions.
+record-tofu:
+	go test ./analyzers/terraform/internal/expr -run TestOpenTofu -record

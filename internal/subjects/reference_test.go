@@ -83,7 +83,7 @@ func (r *reference) String() string {
 		fmt.Fprintf(&out, "\n### `%s`\n\n%s", subject.Name, r.describe(subject.Type))
 	}
 	out.WriteString("\n## Parts\n")
-	for i := 0; i < len(r.parts); i++ {
+	for i := 0; i < len(r.parts); i++ { //nolint:intrange // Describing a part may add more.
 		fmt.Fprintf(&out, "\n### %s\n\n%s", r.parts[i].Name(), r.describe(r.parts[i]))
 	}
 	return out.String()
