@@ -172,7 +172,7 @@ func Interruptions(u *facts.Unit) []Interruption {
 	cancelled, outlasted := map[*model.Job]bool{}, map[*model.Job]int{}
 	for _, step := range u.Steps {
 		job := step.Job
-		if job == nil || step.Manner.DryRun || !holdsLock(u, step) || onOwnCluster(u, step) {
+		if job == nil || step.Manner.DryRun || !holdsLock(u, step) || onOwnCluster(u, step) || isTornDown(u, step) {
 			continue
 		}
 		if job.Cancels.Is(true) && !cancelled[job] {
@@ -190,6 +190,15 @@ func Interruptions(u *facts.Unit) []Interruption {
 		}
 	}
 	return found
+}
+
+// isTornDown reports whether clean-up deletes a release's namespace, and the lock with it.
+func isTornDown(u *facts.Unit, step *model.Step) bool {
+	return step.Release != nil && slices.ContainsFunc(later(u, step), func(next *model.Step) bool {
+		return next.Manner.Cleanup && next.Action == model.ActionDelete && slices.ContainsFunc(next.Targets, func(target model.Ref) bool {
+			return target.Kind == "Namespace" && target.Name.Equal(step.Release.Namespace) != model.No
+		})
+	})
 }
 
 // holdsLock reports whether a step keeps a release pending, or state locked, for long.
