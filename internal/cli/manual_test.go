@@ -27,10 +27,15 @@ func TestManual(t *testing.T) {
 	if runtime.GOOS == "windows" {
 		t.Skip("the examples are for a POSIX shell")
 	}
-	for _, page := range []string{"getting-started", "command-line", "configuration", "policies"} {
+	for _, page := range []string{"README", "docs/getting-started", "docs/command-line", "docs/configuration", "docs/policies"} {
 		t.Run(page, func(t *testing.T) {
 			t.Parallel()
-			name, dir := "docs/"+page+".md", t.TempDir()
+			name, dir := page+".md", t.TempDir()
+			if page == "README" {
+				if err := os.CopyFS(filepath.Join(dir, "examples"), os.DirFS(filepath.Join(projectRoot, "examples"))); err != nil {
+					t.Fatal(err)
+				}
+			}
 			writeFile(t, filepath.Join(dir, ".git", "HEAD"), "")
 			checkPage(t, name, codeBlock.ReplaceAllStringFunc(readProjectFile(t, name), func(block string) string {
 				parts := codeBlock.FindStringSubmatch(block)
