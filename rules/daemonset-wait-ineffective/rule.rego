@@ -6,8 +6,6 @@
 #   subjects: [daemonset_wait]
 package rolllint.rules.daemonset_wait_ineffective
 
-import data.rolllint.fix
-
 findings contains {
 	"severity": severity,
 	"message": sprintf(messages[input.waits_on_create], [input.target.title]),
@@ -16,10 +14,7 @@ findings contains {
 	"label": label,
 	"evidence": [provider, dependent],
 	"fixes": [
-		{
-			"title": "turn this wait off, and run kubectl rollout status after the resource",
-			"changes": [fix.wait(input.step, false), fix.await_rollout(input.step, input.target, 600)],
-		},
+		{"title": "turn this wait off, and follow the resource with a terraform_data that runs kubectl rollout status"},
 		upgrade,
 	],
 }
