@@ -43,7 +43,7 @@ bench: build
 # RUN picks scenarios by name, as in "make prove RUN=crd-order".
 prove: build $(LAB_TOOLS)
 	go test -tags lab -c -o bin/lab.test ./internal/lab
-	cd internal/lab && ../../bin/lab.test -test.run 'TestProve/$(RUN)' -test.parallel 4 -test.timeout 30m
+	cd internal/lab && ../../bin/lab.test -test.run 'TestProve/($(RUN))' -test.parallel 4 -test.timeout 30m
 
 .tools/lab/%:
 	micromamba create -q -y -p "$(abspath $@)" -c conda-forge $(subst @,=,$*) || { rm -rf "$@"; exit 1; }
