@@ -51,13 +51,13 @@ func follow(pass *analysis.Pass, name string, object *model.Object, container *m
 			shell.Env[string(variable.Get("name").Str())] = value.Text
 		}
 	}
-	// The kubelet fills in $(NAME) before the shell sees it.
-	text := script.Text
+	// The kubelet turns $$ into $ and fills in $(NAME) before the shell sees them.
+	expansions := []string{"$$", "$"}
 	for _, variable := range container.Get("env").Elements() {
 		name := string(variable.Get("name").Str())
-		text = strings.ReplaceAll(text, "$("+name+")", "${"+name+"}")
+		expansions = append(expansions, "$("+name+")", "${"+name+"}")
 	}
-	pass.Scripts.Run(script.Derive(text), shell)
+	pass.Scripts.Run(script.Derive(strings.NewReplacer(expansions...).Replace(script.Text)), shell)
 	pass.Emit(unit)
 }
 

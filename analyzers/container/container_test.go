@@ -24,7 +24,7 @@ spec:
           command: [/bin/bash, -ec]
           args:
             - |
-              echo start
+              echo $$(date) start
               RESTART api
 `, Want: `
 .

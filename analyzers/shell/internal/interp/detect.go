@@ -2,6 +2,7 @@ package interp
 
 import (
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/rolllint/rolllint/analyzers/shell/internal/argv"
@@ -35,4 +36,10 @@ func IsScript(repo *source.Repo, name string) bool {
 		}
 	}
 	return false
+}
+
+// isTemplate recognises a text for Terraform's templatefile by its escapes and directives.
+func isTemplate(text string) bool {
+	marks := []string{"$${", "%{~", "%{ if ", "%{if ", "%{ for ", "%{for "}
+	return slices.ContainsFunc(marks, func(mark string) bool { return strings.Contains(text, mark) })
 }
