@@ -43,6 +43,14 @@ var addons = []addon{
 	{names: []string{"argo-rollouts"}, groups: []string{"argoproj.io/Rollout", "argoproj.io/AnalysisTemplate"}},
 	{names: []string{"argo-workflows"}, groups: []string{"argoproj.io/WorkflowTemplate", "argoproj.io/CronWorkflow"}},
 	{names: []string{"karpenter", "karpenter-crd"}, groups: []string{"karpenter.sh", "karpenter.k8s.aws"}},
+	{names: []string{"flux2"}, groups: []string{"toolkit.fluxcd.io"}},
+	{names: []string{"istio-base"}, groups: []string{"istio.io"}},
+	{names: []string{"kuberay-operator"}, groups: []string{"ray.io"}},
+	{names: []string{"kueue"}, groups: []string{"kueue.x-k8s.io"}},
+	{names: []string{"grafana-operator"}, groups: []string{"grafana.integreatly.org"}},
+	{names: []string{"gateway-helm"}, groups: []string{"gateway.envoyproxy.io"}},
+	{names: []string{"victoria-metrics-operator", "victoria-metrics-k8s-stack"}, groups: []string{"operator.victoriametrics.com"}},
+	{names: []string{"vpa", "vertical-pod-autoscaler"}, groups: []string{"autoscaling.k8s.io/VerticalPodAutoscaler"}},
 	{names: []string{"rook-ceph"}, groups: []string{"ceph.rook.io"}},
 	{names: []string{"eck-operator"}, groups: []string{"k8s.elastic.co"}},
 	{names: []string{"sealed-secrets"}, groups: []string{"bitnami.com/SealedSecret"}},
@@ -89,6 +97,9 @@ var installs = facts.PerUnit(func(u *facts.Unit) []install {
 	for _, step := range u.Steps {
 		switch {
 		case !takesEffect(step):
+		case step.Release != nil && step.Release.Remote && step.Release.Chart == "base":
+			// Istio's chart has this name, and only the release's says whose base it is.
+			add(releaseParty(step), strings.ToLower(string(step.Release.Name)))
 		case step.Release != nil && step.Release.Remote:
 			add(releaseParty(step), strings.ToLower(string(step.Release.Chart)))
 		case !traitsOf(step).Helm && step.Release == nil:
