@@ -3,6 +3,7 @@
 package terraform
 
 import (
+	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -24,16 +25,46 @@ func run(pass *analysis.Pass) {
 	dirs := moduleDirs(pass)
 	calls := localCalls(loader, dirs)
 	planned := readPlans(loader)
-	pass.Each(slices.DeleteFunc(roots(dirs, calls), func(dir string) bool { return planned[dir] }), func(dir string) {
+	deployed := roots(dirs, calls)
+	all := slices.Concat(deployed, roots(slices.DeleteFunc(slices.Clone(dirs), isExample), withoutExamples(calls)))
+	slices.Sort(all)
+	slices.Sort(deployed)
+	pass.Each(slices.DeleteFunc(slices.Compact(all), func(dir string) bool { return planned[dir] }), func(dir string) {
 		// Most roots call nothing, and their syntax trees can go as soon as they are read.
 		load := loader.Load
 		if _, parsed := calls[dir]; parsed {
 			load = loader.Shared
 		}
 		if root := instance.NewRoot(loader, load(dir), nil); steps.Wanted(root) {
-			pass.Emit(steps.Build(root))
+			_, uncalled := slices.BinarySearch(deployed, dir)
+			emit(root, uncalled)
 		}
 	})
+}
+
+// emit makes a unit of a root with its switches on, if it has any. A module that
+// examples call is judged through them, and gives no unit with its defaults.
+func emit(root *instance.Root, withDefaults bool) {
+	if unit := steps.Build(root); withDefaults {
+		root.Pass.Emit(unit)
+	}
+	if on := root.WithSwitchesOn(); on != nil {
+		unit := steps.Build(on)
+		unit.Variant = "(switches on)"
+		root.Pass.Emit(unit)
+	}
+}
+
+func isExample(dir string) bool {
+	return slices.ContainsFunc(strings.Split(dir, "/"), func(name string) bool {
+		return slices.Contains([]string{"example", "examples", "test", "tests"}, name)
+	})
+}
+
+func withoutExamples(calls map[string][]string) map[string][]string {
+	kept := maps.Clone(calls)
+	maps.DeleteFunc(kept, func(dir string, _ []string) bool { return isExample(dir) })
+	return kept
 }
 
 // readPlans makes a unit of each plan, and returns the root modules that these stand for.

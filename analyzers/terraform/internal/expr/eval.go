@@ -16,6 +16,9 @@ import (
 func (s Scope) eval(expression hclsyntax.Expression, span source.Span) *value.Value {
 	switch e := expression.(type) {
 	case *hclsyntax.LiteralValueExpr:
+		if slices.Contains(s.SwitchedOn, span) {
+			return placed(value.OfBool(true), span)
+		}
 		return placed(value.FromCty(e.Val), span)
 	case *hclsyntax.ParenthesesExpr:
 		return s.Eval(e.Expression)

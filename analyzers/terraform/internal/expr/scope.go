@@ -26,6 +26,8 @@ type Evaluator struct {
 	Pass *analysis.Pass
 	// Dir is the root module's folder, at which relative paths start.
 	Dir string
+	// SwitchedOn holds the places at which a literal false is read as true.
+	SwitchedOn []source.Span
 
 	work, depth int
 	stopped     bool

@@ -143,7 +143,9 @@ func (e *expansion) address() string { return e.module.Address(module.SymbolOf(e
 
 func (e *expansion) instance(suffix string, scope expr.Scope) *Instance {
 	call := e.module.Call
-	return &Instance{Module: e.module, Block: e.block, Address: e.address() + suffix, Scope: scope, Doubtful: call != nil && call.Doubtful}
+	// Two switches may be alternatives, which no user turns on together.
+	doubtful := call != nil && call.Doubtful || suffix != "" && len(e.module.root.SwitchedOn) > 0
+	return &Instance{Module: e.module, Block: e.block, Address: e.address() + suffix, Scope: scope, Doubtful: doubtful}
 }
 
 // value returns what a reference to the block gives.

@@ -39,6 +39,8 @@ type Root struct {
 	// inputsHidden is set when a variables file is broken, so that no default is sure.
 	inputsHidden bool
 	instances    int
+	// switches are the places of the defaults that leave something out.
+	switches []source.Span
 }
 
 // NewRoot finds the modules that a root calls, and lists those that cannot be

@@ -92,6 +92,17 @@ func (m *Module) Declares(other *Module) bool {
 // Block returns the declaration of a symbol, or nil.
 func (m *Module) Block(symbol Symbol) *hclsyntax.Block { return m.blocks[symbol] }
 
+// Declared returns the blocks of one scope, in no order.
+func (m *Module) Declared(scope string) []*hclsyntax.Block {
+	var blocks []*hclsyntax.Block
+	for symbol, block := range m.blocks {
+		if symbol.Scope == scope {
+			blocks = append(blocks, block)
+		}
+	}
+	return blocks
+}
+
 // SymbolOf returns what a top-level block declares, or the zero Symbol.
 func SymbolOf(block *hclsyntax.Block) Symbol {
 	labels := block.Labels

@@ -171,6 +171,7 @@ func (b *builder) calls(m *instance.Module, call *hclsyntax.Block, output string
 	var last []*model.Step
 	instances := m.Instances(call)
 	if len(instances) == 0 {
+		m.NoteSwitches(call)
 		return b.callNeeds(m, call)
 	}
 	for _, each := range instances {
