@@ -159,3 +159,9 @@ func Switch(step *model.Step, kind string) string {
 	}
 	return TraitsOf(step.Deployer.Tool).Switch
 }
+
+// Updates reports whether a step, run again, changes what it made. A command
+// that only creates does not, but Terraform does.
+func Updates(step *model.Step) bool {
+	return step.Action != model.ActionCreate || TraitsOf(step.Deployer.Tool).Terraform
+}

@@ -164,6 +164,21 @@ func blame(f *finding.Finding, thing subjects.Thing, field []string) {
 		for _, call := range step.Via {
 			f.Units = append(f.Units, call.Name.String())
 		}
+		moveToSite(f, step)
+	}
+}
+
+// moveToSite puts a finding on a variable's value where the step at fault uses
+// it, as one variable may serve many objects. The value becomes evidence.
+func moveToSite(f *finding.Finding, step *model.Step) {
+	for ; step != nil; step = step.Parent {
+		for _, borrowed := range step.Borrowed {
+			if borrowed.Origin.Contains(f.Span) {
+				f.Evidence = append(f.Evidence, finding.Evidence{Name: "value", Text: "written here", Span: f.Span.FirstLine()})
+				f.Span = borrowed.Site
+				return
+			}
+		}
 	}
 }
 

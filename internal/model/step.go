@@ -49,6 +49,8 @@ type Step struct {
 	Hook []string
 	// Via lists the calls that reach the step, outermost first.
 	Via []Reference
+	// Borrowed lists the values that the step takes from variables.
+	Borrowed []Borrowed
 
 	Manner Manner
 	// Limit is a timeout around the step, such as timeout(1) or a CI step's own.
@@ -63,6 +65,9 @@ type Reference struct {
 	Name Text
 	Span source.Span
 }
+
+// Borrowed is a value that is written at Origin, and that a step uses at Site.
+type Borrowed struct{ Origin, Site source.Span }
 
 // Action is what a step does before it waits.
 type Action string

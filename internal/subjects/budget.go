@@ -100,20 +100,12 @@ func describeBudget(u *facts.Unit, b *timing.Budget) Budget {
 		start.Delays = append(start.Delays, Delay{delay.Name, delay.Length, delay.Span})
 	}
 	return Budget{
-		Object: b.Object, Replicas: b.Workload.Replicas, Strategy: strategyOf(b.Workload), Wait: describeWait(b.Await),
+		Object: b.Object, Replicas: b.Workload.Replicas, Strategy: b.Workload.Strategy, Wait: describeWait(b.Await),
 		Blocks: b.Blocks, Alone: workloadsAwaited(u)[b.Step] == 1, Allowed: b.Allowed(), Shared: b.Shared,
 		Deadline: b.Deadline, ActiveDeadline: timing.ActiveDeadline(b.Workload),
 		Rounds: b.Rounds, Nodes: b.Nodes, NodeByNode: b.NodeByNode, Start: start,
 		MustPass: b.MustPass(), Warm: b.Warm(), Need: estimate(b.Need()), Sum: b.Sum(), Raise: describeRaise(b, b.Raise()),
 	}
-}
-
-func strategyOf(w *facts.Workload) model.Setting[string] {
-	strategy := w.Strategy
-	if strategy.State == model.Written {
-		strategy.Span = timing.Site(w.Object, w.Body.Get(w.StrategyPath...).Get("type")).Or(strategy.Span)
-	}
-	return strategy
 }
 
 var workloadsAwaited = facts.PerUnit(func(u *facts.Unit) map[*model.Step]int {

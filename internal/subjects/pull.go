@@ -97,7 +97,7 @@ func replacements(u *facts.Unit) []Replacement {
 		stopsFirst := w.Strategy.Is(facts.Recreate) || w.Kind == "StatefulSet" && w.Replicas.Is(1)
 		if stopsFirst && timing.PullOf(u, w).Large {
 			found = append(found, Replacement{
-				Object: w.Object, Replicas: w.Replicas, Strategy: strategyOf(w), Services: u.Services(w),
+				Object: w.Object, Replicas: w.Replicas, Strategy: w.Strategy, Services: u.Services(w),
 				Pull: describePull(u, w), Exclusive: holdsSomething(w) || len(u.OfKind("ResourceQuota")) > 0,
 			})
 		}

@@ -55,11 +55,8 @@ func Settled(object *model.Object) bool {
 }
 
 // ResetsReplicas reports whether a workload's deployer writes its replicas again
-// on an update. A command that only creates does not, but Terraform does.
-func ResetsReplicas(w *facts.Workload) bool {
-	updates := w.Step.Action != model.ActionCreate || deployers.TraitsOf(w.Step.Deployer.Tool).Terraform
-	return updates && !ignoresReplicas(w)
-}
+// on an update.
+func ResetsReplicas(w *facts.Workload) bool { return deployers.Updates(w.Step) && !ignoresReplicas(w) }
 
 func ignoresReplicas(w *facts.Workload) bool {
 	return slices.ContainsFunc(w.Unmanaged, func(path string) bool { return path == "*" || path == "spec" || path == "spec.replicas" })

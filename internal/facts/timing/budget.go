@@ -113,7 +113,6 @@ func newBudget(u *facts.Unit, await *facts.Await, blocks model.Truth) *Budget {
 	b.NodeByNode = w.Kind == "DaemonSet" && b.Nodes != 1 && seesUpdate(u, await) && updateRounds(w, manyPods, false) == manyPods
 	if await.ReadsDeadline != model.No {
 		b.Deadline = w.ProgressDeadline
-		b.Deadline.Span = Site(w.Object, w.Body.Get("spec", "progressDeadlineSeconds"))
 	}
 	if b.Need().Most == 0 {
 		return b

@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"github.com/rolllint/rolllint/internal/config"
-	"github.com/rolllint/rolllint/internal/deployers"
 	"github.com/rolllint/rolllint/internal/facts"
 	"github.com/rolllint/rolllint/internal/facts/images"
 	"github.com/rolllint/rolllint/internal/facts/nodes"
@@ -110,7 +109,7 @@ func imagesOf(u *facts.Unit, w *facts.Workload) []Image {
 			continue
 		}
 		all = append(all, Image{
-			Ref: ref, Span: Site(w.Object, written), Size: SizeOf(u, ref, placement),
+			Ref: ref, Span: written.At(), Size: SizeOf(u, ref, placement),
 			Baked: catalog.Baked(ref), Cover: bestCover(u, w, placement, ref),
 		})
 	}
@@ -128,15 +127,6 @@ func imagesOf(u *facts.Unit, w *facts.Workload) []Image {
 // SizeOf returns the best evidence for an image's size on some nodes.
 func SizeOf(u *facts.Unit, ref images.Ref, placement nodes.Placement) images.Size {
 	return cmp.Or(Catalog(u.Project).Size(u.Unit, ref, placement.Platform()), prepulledSize(u, ref))
-}
-
-// Site returns where an object sets a value. A variable's own place may serve many
-// objects, so that is passed over, except for a chart, which is changed by its values.
-func Site(object *model.Object, value *model.Value) source.Span {
-	if value == nil || object.Span.Contains(value.At()) || !object.Span.Contains(value.KeySpan) || deployers.TraitsOf(object.Step.Deployer.Tool).Helm {
-		return value.At()
-	}
-	return value.KeySpan
 }
 
 // weight puts an image of unknown size after the large ones and before the small.

@@ -60,10 +60,20 @@ func roundsOf(u *facts.Unit, await *facts.Await, nodeCount int) int {
 // seesUpdate reports whether the wait can meet a rolling update, and lasts through it.
 func seesUpdate(u *facts.Unit, await *facts.Await) bool {
 	applied := await.Workload.Step
-	if await.ProvesUpdate != deployers.Current || applied.Action == model.ActionCreate {
+	if await.ProvesUpdate != deployers.Current || !deployers.Updates(applied) || updateHasLonger(await) {
 		return false
 	}
 	return !slices.ContainsFunc(newClusters(u), func(created *model.Step) bool { return u.Order().Before(created, applied) })
+}
+
+// updateHasLonger reports whether a wait's timeout is that of a first install
+// alone, as an update has a longer one of its own.
+func updateHasLonger(await *facts.Await) bool {
+	update := await.Step.Wait.UpdateTimeout
+	if traits := deployers.TraitsOf(await.Step.Deployer.Tool); update.State == model.Absent && traits.Terraform && !traits.Helm {
+		return await.Timeout.Value < usualTimeout
+	}
+	return update.State == model.Unknown || update.Value > await.Timeout.Value
 }
 
 var newClusters = facts.PerUnit(func(u *facts.Unit) []*model.Step {

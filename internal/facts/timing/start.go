@@ -42,6 +42,17 @@ func ReadProbe(probe *model.Value) Probe {
 	return read
 }
 
+// readStartup reads a container's startup probe. Its period and failures give a
+// least allowance, whatever a chart out of view adds to them.
+func readStartup(container *model.Value) Probe {
+	written := container.Get("startupProbe")
+	probe := ReadProbe(written)
+	if period, failures := written.Get("periodSeconds").AsInt(), written.Get("failureThreshold").AsInt(); period.Value > 0 && failures.Value > 0 {
+		probe.Known, probe.Failures = true, failures.Value
+	}
+	return probe
+}
+
 // Allowance is how long a startup or liveness probe lets a container fail.
 func (p Probe) Allowance() time.Duration { return p.Delay + times(p.Failures, p.Period) }
 
@@ -96,7 +107,7 @@ func startOf(pod *model.Value, until deployers.Proof) Start {
 	var start Start
 	for _, container := range pod.Get("initContainers").Elements() {
 		if container.Get("restartPolicy").Str() == "Always" {
-			startup := ReadProbe(container.Get("startupProbe"))
+			startup := readStartup(container)
 			start.then(Delay{"startup probe's delay", startup.earliest(), startup.Span}, startup)
 		} else {
 			start.then(sleepOf(container), Probe{})
@@ -110,7 +121,7 @@ func startOf(pod *model.Value, until deployers.Proof) Start {
 			delays = []Delay{sleepOf(container)}
 		} else if until.AtLeast(deployers.Ready) {
 			// Both delays count from the container's start, so they overlap.
-			startup, readiness := ReadProbe(container.Get("startupProbe")), ReadProbe(container.Get("readinessProbe"))
+			startup, readiness := readStartup(container), ReadProbe(container.Get("readinessProbe"))
 			delays = []Delay{{"readiness delay", readiness.earliest(), readiness.Span}, {"startup probe's delay", startup.earliest(), startup.Span}}
 			if startup.Known && startup.Allowance() > patient.Allowance() {
 				patient = startup

@@ -26,6 +26,7 @@ func (b *builder) resources(m *instance.Module, block *hclsyntax.Block) []*model
 	}
 	instances := m.Instances(block)
 	if len(instances) == 0 {
+		m.NoteSwitches(block)
 		return after
 	}
 	if len(instances) > 1 && len(after) > 1 {
@@ -56,9 +57,11 @@ func (b *builder) resource(each *instance.Instance, after []*model.Step, read re
 		}
 	}
 	if step.Editor = editor.Edit; read != nil {
+		arguments := each.Arguments()
+		borrow(step, arguments, source.Span{})
 		read(&resource{
 			Evaluator: &b.root.Evaluator, unit: b.unit, step: step, editor: editor, typeName: each.Type(), provider: used,
-			arguments: each.Arguments(), header: header(each),
+			arguments: arguments, header: header(each),
 			imported: b.imported[withoutKeys(each)], ignored: ignoredChanges(each.Block),
 		})
 	}
