@@ -2,6 +2,7 @@ package lint
 
 import (
 	"github.com/rolllint/rolllint/analyzers/ansible"
+	"github.com/rolllint/rolllint/analyzers/byname"
 	"github.com/rolllint/rolllint/analyzers/circleci"
 	"github.com/rolllint/rolllint/analyzers/container"
 	"github.com/rolllint/rolllint/analyzers/gitlab"
@@ -45,4 +46,5 @@ var analyzers = []analysis.Analyzer{
 	// Those that add to the units above.
 	gitops.Strays,
 	container.Analyzer,
+	byname.Analyzer,
 }

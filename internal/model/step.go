@@ -25,6 +25,8 @@ type Step struct {
 	Objects []*Object
 	// Targets are what it changes or deletes by name, with no manifest.
 	Targets []Ref
+	// Declared holds the manifests of Targets that are in other units.
+	Declared []*Object
 	// Unseen names what it applies that is out of view: a URL, a generated file.
 	Unseen []Text
 	// Images are the references that it pushes, or sets on its targets.

@@ -58,6 +58,10 @@ func StaleReadiness(u *facts.Unit) []StaleReady {
 	var found []StaleReady
 	for _, gate := range gatesOn(u, rollingKinds...) {
 		states := rollout()
+		// Whoever tests both has thought of the old pods, and may know that there are none.
+		if gate.reads("observedgeneration") && gate.reads("status.updated") {
+			continue
+		}
 		if gate.passes(states.down) != model.No || gate.passes(states.unseen) != model.Yes && gate.passes(states.rolling) != model.Yes {
 			continue
 		}
@@ -78,6 +82,11 @@ func judgeReadiness(u *facts.Unit, gate *Gate, target model.Ref) (StaleReady, bo
 	}
 	update, isUpdate := lastUpdate(u, gate, target)
 	if isUpdate == model.No || update == nil && !gate.Wait.Gate.Helper {
+		return weak, false
+	}
+	if update != nil && slices.ContainsFunc(update.Declared, func(object *model.Object) bool {
+		return object.Name == target.Name && object.Body.Get("spec", "strategy", "type").Str() == facts.Recreate
+	}) {
 		return weak, false
 	}
 	weak.Update, weak.Sure = update, isUpdate == model.Yes
