@@ -32,4 +32,9 @@ remedy := "turn the module's wait on, or run kubectl rollout status after it" if
 
 else := "run kubectl rollout status after it"
 
-awaits := [fix.await_rollout(change.step, workload, 1800) | some change in input.changes; some workload in change.awaitable]
+awaits := [fix.await_rollout(change.step, workload, seconds(workload)) | some change in input.changes; some workload in change.awaitable]
+
+# A Deployment's wait ends at its progress deadline, so a longer one promises time that it does not have.
+seconds(workload) := 600 if workload.kind == "Deployment"
+
+else := 1800
