@@ -99,6 +99,11 @@ func (in *interpreter) dispatch(args []argv.Arg, functions bool) value.Verdict {
 	if verdict, ok := in.wrapper(name, args); ok {
 		return verdict
 	}
+	if name == "yq" && !in.stdin.FromCluster() {
+		if tool := tools.YQ(args, in.lookup); tool != nil {
+			return in.runTool(tool, args)
+		}
+	}
 	if filter := filters.Lookup(name); filter != nil {
 		out, verdict := filter(filters.Call{Args: args[1:], Stdin: in.stdin, Dir: in.workdir(), Span: program.Site.Words.Span(), Variable: in.lookup})
 		*in.work += len(out.Text) / 256

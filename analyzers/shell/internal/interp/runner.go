@@ -98,6 +98,7 @@ func (r *Runner) start(shell analysis.Shell, dir model.Text, guesses []string) *
 
 // finish records what a run has covered, so that it is not judged again alone.
 func (r *Runner) finish(in *interpreter) {
+	tools.ShareContext(in.unit, in.shell.Template.Job)
 	for name := range in.followed {
 		r.pass.Claim(name)
 		r.pass.Read(name)

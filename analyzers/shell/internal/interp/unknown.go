@@ -14,6 +14,9 @@ import (
 func (in *interpreter) unknown(name string, args []argv.Arg) value.Verdict {
 	if name == "curl" || name == "wget" {
 		in.session.NoteDownload(args)
+		if slices.ContainsFunc(args, tools.InstallsCluster) && !in.quiet {
+			in.add(&model.Step{Title: "a cluster's installer", Action: model.ActionCreateCluster, Span: args[0].Site.Words.Span()})
+		}
 	}
 	lower := strings.ToLower(name)
 	words := strings.FieldsFunc(lower, func(r rune) bool { return r == '_' || r == ':' || r == '-' || r == '.' })

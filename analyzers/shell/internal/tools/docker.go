@@ -32,6 +32,18 @@ func docker(c Call) (value.Value, value.Verdict) {
 	return undecided()
 }
 
+func kaniko(c Call) (value.Value, value.Verdict) {
+	line := argv.Parse(c.Args[1:], "d destination c context f dockerfile build-arg target")
+	var images []model.Text
+	for _, flag := range line.All("d", "destination") {
+		images = append(images, flag.Text)
+	}
+	if len(images) > 0 && !line.Has("no-push") {
+		c.Add(&model.Step{Title: "kaniko", Action: model.ActionPush, Images: images, Span: c.Args[0].Site.Words.Span()})
+	}
+	return undecided()
+}
+
 func (c Call) push(verb argv.Arg, images ...model.Text) {
 	c.step(verb, &model.Step{Action: model.ActionPush, Images: images})
 }

@@ -143,6 +143,10 @@ func (k kube) apply() value.Value {
 	if k.verb.Text == "new-project" {
 		k.namespace = k.line.Operand(0).Text
 	}
+	if k.line.Last("o", "output").Text == "name" && len(b.objects) == 1 {
+		made := b.objects[0]
+		return k.object(model.Ref{Kind: made.Kind, Name: made.Name, Namespace: made.Namespace}, step.Span)
+	}
 	return value.Unknown()
 }
 

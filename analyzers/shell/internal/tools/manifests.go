@@ -3,7 +3,6 @@ package tools
 import (
 	"path"
 	"slices"
-	"strings"
 
 	"k8s.io/apimachinery/pkg/labels"
 
@@ -170,79 +169,4 @@ func (c Call) place(line argv.Line, objects ...*model.Object) {
 			object.Namespace = c.namespaceOf(line)
 		}
 	}
-}
-
-// overlayEdits is what "kustomize edit set" has changed in a folder.
-type overlayEdits struct {
-	images []model.Text
-	fields []*model.Value
-}
-
-func kustomize(c Call) (value.Value, value.Verdict) {
-	line := argv.Parse(c.Args[1:], "o output load-restrictor load_restrictor reorder helm-command")
-	switch {
-	case line.Operand(0).Text == "build":
-		return c.printOverlay(line.Shift()), value.Undecided()
-	case line.Operand(0).Text == "edit" && line.Operand(1).Text == "set" && len(line.Operands) > 2:
-		c.editOverlay(line.Operands[2].String(), append(line.Operands[3:], line.Rest...))
-	}
-	return undecided()
-}
-
-func (c Call) printOverlay(line argv.Line) value.Value {
-	folder := model.Text(".")
-	if len(line.Operands) > 0 {
-		folder = line.Operands[len(line.Operands)-1].Text
-	}
-	if output := line.Last("o", "output"); output.Name != "" {
-		c.Dir.Write(output.Text, c.overlay(folder))
-		return value.Value{}
-	}
-	return c.overlay(folder)
-}
-
-func (c Call) editOverlay(field string, args []argv.Arg) {
-	folder, found := c.Dir.Find(".")
-	if !found {
-		return
-	}
-	if c.overlays == nil {
-		c.overlays = map[string]*overlayEdits{}
-	}
-	if c.overlays[folder] == nil {
-		c.overlays[folder] = &overlayEdits{}
-	}
-	edits := c.overlays[folder]
-	for _, arg := range args {
-		key, known := map[string]string{"namespace": "namespace", "nameprefix": "namePrefix", "namesuffix": "nameSuffix"}[field]
-		if known {
-			edits.fields = append(edits.fields, scalar(key, arg))
-		} else if field == "image" {
-			edits.images = append(edits.images, arg.Text[strings.IndexByte(arg.String(), '=')+1:])
-		}
-	}
-}
-
-func (c Call) overlay(name model.Text) value.Value {
-	rendered := value.Rendered{Tool: model.ToolKustomize, Name: name}
-	folder, found := c.Dir.Find(name)
-	var fields []*model.Value
-	// The folder that was edited is often a base of the one that is built.
-	for edited, edits := range c.overlays {
-		rendered.Images = append(rendered.Images, edits.images...)
-		if edited == folder {
-			fields = edits.fields
-		}
-	}
-	slices.Sort(rendered.Images)
-	rendered.Objects = func() ([]*model.Object, bool) {
-		switch {
-		case !found || c.Pass.Overlays == nil:
-			return nil, false
-		case len(fields) > 0:
-			return c.Pass.Overlays.BuildWith(folder, &model.Value{Type: model.Map, Items: fields})
-		}
-		return c.Pass.Overlays.Build(folder)
-	}
-	return value.Standing(value.Fact{Rendered: &rendered})
 }

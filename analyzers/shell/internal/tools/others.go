@@ -65,6 +65,11 @@ func contextOf(tool string, line argv.Line) model.Text {
 	return model.Text(tool) + "-" + cmp.Or(line.Last("n", "name").Text, line.Operand(2).Text, "kind")
 }
 
+// InstallsCluster reports whether an address is that of a script that makes this machine a cluster.
+func InstallsCluster(address argv.Arg) bool {
+	return argv.Among(strings.Trim(strings.TrimPrefix(address.String(), "https:"), "/"), "get.k3s.io get.rke2.io get.k0s.sh")
+}
+
 // NoteDownload learns Helm's version from a command that fetches it.
 func (s *Session) NoteDownload(args []argv.Arg) {
 	for _, arg := range args {
@@ -74,6 +79,16 @@ func (s *Session) NoteDownload(args []argv.Arg) {
 			}
 		}
 	}
+}
+
+// ko builds images into its manifests, which then are other than they are written.
+func ko(c Call) (value.Value, value.Verdict) {
+	line := argv.Parse(c.Args[1:], "f filename l selector t tags platform")
+	if verb := line.Operand(0); verb.Text == "apply" || verb.Text == "create" {
+		step := c.step(verb, &model.Step{Action: model.ActionApply, Deployer: c.deployer(model.ToolKubectl), Cluster: c.cluster(line)})
+		c.unseen(step, line.Last("f", "filename").Text)
+	}
+	return undecided()
 }
 
 func terraform(c Call) (value.Value, value.Verdict) {

@@ -60,6 +60,12 @@ func Lookup(program model.Text) Tool {
 		return kustomize
 	case "docker", "podman", "buildah", "nerdctl", "buildx":
 		return docker
+	case "ko":
+		return ko
+	case "executor":
+		if strings.Contains(string(program), "kaniko") {
+			return kaniko
+		}
 	case "terraform", "tofu", "terragrunt":
 		return terraform
 	default:
