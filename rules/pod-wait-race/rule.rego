@@ -10,7 +10,7 @@ import data.rolllint.fix
 
 findings contains {
 	"severity": severity,
-	"message": sprintf(messages[input.cause], [awaited]),
+	"message": sprintf(message, [awaited]),
 	"object": input.target,
 	"at": input.step.at,
 	"label": label,
@@ -24,9 +24,16 @@ else := "note"
 
 awaited := input.target.title if input.cause == "operated"
 
+else := input.target.title if input.target.name != ""
+
 else := sprintf("pods with %q", [input.target.selector]) if input.target.selector != ""
 
 else := "all pods"
+
+message := `the wait for %s fails with "not found" until its StatefulSet has created it` if {
+	input.cause == "created"
+	input.target.name != ""
+} else := messages[input.cause]
 
 messages := {
 	"created": `the wait for %s can start before they exist: it fails with "no matching resources found", or passes without them`,

@@ -51,7 +51,7 @@ func Races(u *facts.Unit) []Race {
 		}
 		for _, target := range step.Wait.Targets {
 			race, found := Race{Wait: step, Target: target, Straight: true}, false
-			if target.Kind == "Pod" && target.Name == "" && gate != nil {
+			if target.Kind == "Pod" && gate != nil && (target.Name == "" || setOf(target.Name) != "") {
 				found = race.withPods(u)
 			} else if Rolls(target.Kind) && target.Name != "" && len(u.Named(target.Kind, target.Name)) == 0 {
 				found = race.withOperator(u)
@@ -63,6 +63,15 @@ func Races(u *facts.Unit) []Race {
 		}
 	}
 	return races
+}
+
+// setOf returns the StatefulSet that a pod's name shows, as "db" in "db-0", or "".
+func setOf(pod model.Text) model.Text {
+	set, numbered := strings.CutSuffix(strings.TrimRight(string(pod), "0123456789"), "-")
+	if !numbered || strings.HasSuffix(string(pod), "-") {
+		return ""
+	}
+	return model.Text(set)
 }
 
 // withPods walks back from a wait on pods to what made them.
@@ -89,12 +98,19 @@ func (r *Race) withPods(u *facts.Unit) bool {
 		case settles, isLongSleep(step):
 			exist = true
 			r.Straight = r.Straight && settles
-		case blocks(step), step.Action == model.ActionOther:
+		case blocks(step) && !awaitsDefinitions(step), step.Action == model.ActionOther:
 			r.Straight = false
 		}
 	}
 	r.Cause, r.Straight = Unexplained, false
-	return !exist
+	return !exist && r.Target.Name == ""
+}
+
+// awaitsDefinitions reports whether a step waits for CRDs alone, which takes no time to speak of.
+func awaitsDefinitions(step *model.Step) bool {
+	targets := step.Wait.Targets
+	return len(targets) > 0 && step.Deployer.Tool == model.ToolKubectl &&
+		!slices.ContainsFunc(targets, func(target model.Ref) bool { return target.Kind != "CustomResourceDefinition" })
 }
 
 func isLongSleep(step *model.Step) bool {
@@ -118,7 +134,7 @@ func (r *Race) madeBy(u *facts.Unit, step *model.Step) (makes model.Truth, bare 
 		case workload != nil && isRepeat(u, object):
 		case workload != nil:
 			note(facts.RefTo(object), workload, r.selects(workload))
-		case !facts.BuiltInGroup(object.Group()) && r.named(object.Name):
+		case !facts.BuiltInGroup(object.Group()) && r.named(object.Name), r.subscribedBy(object):
 			makes = makes.Or(model.Maybe)
 		}
 	}
@@ -129,7 +145,9 @@ func (r *Race) madeBy(u *facts.Unit, step *model.Step) (makes model.Truth, bare 
 		}
 	}
 	release := releaseOf(step).Release
-	if applies(step) && len(step.Unseen) > 0 || release != nil && release.Remote && facts.SameNamespace(release.Namespace, r.Target.Namespace) {
+	remote := release != nil && release.Remote && facts.SameNamespace(release.Namespace, r.Target.Namespace)
+	// What is out of view may hold a bare Pod of any name, unless it is a chart that the pod is named after.
+	if r.Target.Name == "" && (applies(step) && len(step.Unseen) > 0 || remote) || remote && strings.HasPrefix(string(r.Target.Name), string(release.Name)) {
 		makes = makes.Or(model.Maybe)
 	}
 	return makes, bare && makes != model.Yes
@@ -139,12 +157,22 @@ func (r *Race) madeBy(u *facts.Unit, step *model.Step) (makes model.Truth, bare 
 func isRepeat(u *facts.Unit, object *model.Object) bool {
 	return len(object.Step.Images) == 0 && releaseOf(object.Step).Release == nil &&
 		slices.ContainsFunc(u.Find(object.Step, facts.RefTo(object)), func(old *model.Object) bool {
-			return old.Span == object.Span && u.Order().Before(old.Step, object.Step) &&
-				!slices.ContainsFunc(u.Steps[old.Step.ID:object.Step.ID], func(step *model.Step) bool { return step.Action == model.ActionDelete })
+			return old.Span == object.Span && survives(u, old, object.Step)
 		})
 }
 
+// survives reports whether an object was applied before a step, with no delete in between that may take it.
+func survives(u *facts.Unit, old *model.Object, step *model.Step) bool {
+	return u.Order().Before(old.Step, step) && !slices.ContainsFunc(u.Order().Between(old.Step, step), func(between *model.Step) bool {
+		return between.Action == model.ActionDelete && mayName(between, facts.RefTo(old))
+	})
+}
+
 func (r *Race) selects(workload *facts.Workload) model.Truth {
+	if pod := r.Target.Name; pod != "" {
+		makes := workload.Kind == "StatefulSet" && workload.Name == setOf(pod) || workload.Kind == "Pod" && workload.Name == pod
+		return model.TruthOf(makes && facts.SameNamespace(workload.Namespace, r.Target.Namespace))
+	}
 	if workload.Kind == "Job" && mentions(string(r.Target.Selector), "job-name=") {
 		return model.TruthOf(r.named(workload.Name))
 	}
@@ -165,6 +193,8 @@ func (r *Race) owner(u *facts.Unit, from *model.Step, target model.Ref) (*facts.
 	switch {
 	case !facts.SameNamespace(target.Namespace, r.Target.Namespace):
 		return nil, model.No
+	case r.Target.Name != "":
+		return nil, model.TruthOf(target.Name == setOf(r.Target.Name)).Or(model.Maybe)
 	case r.Target.All || r.resembles(target.Name) || target.Selector == r.Target.Selector:
 		return nil, model.Yes
 	}
@@ -203,66 +233,7 @@ func (r *Race) mayConcern(u *facts.Unit, wait *model.Step, makes model.Truth) bo
 func (r *Race) appliedBefore(u *facts.Unit, step *model.Step) bool {
 	return slices.ContainsFunc(step.Objects, func(object *model.Object) bool {
 		return slices.Contains(r.Controllers, facts.RefTo(object)) && slices.ContainsFunc(u.Find(step, facts.RefTo(object)), func(old *model.Object) bool {
-			return old.Span != object.Span && !old.Step.Manner.Conditional && u.Order().Before(old.Step, step)
+			return old.Span != object.Span && !old.Step.Manner.Conditional && survives(u, old, step)
 		})
 	})
-}
-
-// withOperator walks back from a wait on a workload that no manifest in view holds.
-func (r *Race) withOperator(u *facts.Unit) bool {
-	if r.Wait.Manner.Retried || r.Wait.Manner.Conditional && !r.Wait.Manner.Tolerated.IsZero() || awaitsCreation(r.Wait) {
-		return false
-	}
-	for step := range earlier(u, r.Wait) {
-		switch operated := r.operatedBy(releaseOf(step)); {
-		case operated != model.No:
-			r.Change, r.Cause, r.Straight = releaseOf(step), Operated, operated == model.Yes
-			return true
-		case step.Action == model.ActionOther, isLongSleep(step), len(step.Unseen) > 0, releaseOf(step).Release != nil,
-			step.Wait.Gate != nil && step.Wait.Gate.Polls, blocks(step) && !awaitsOperator(step):
-			return false
-		}
-	}
-	return false
-}
-
-func awaitsOperator(step *model.Step) bool {
-	return !slices.ContainsFunc(step.Wait.Targets, func(target model.Ref) bool {
-		return target.Kind != "CustomResourceDefinition" && !mentions(string(target.Name+target.Selector), "operator")
-	})
-}
-
-// operatedBy reports whether a step leaves it to an operator to create the workload.
-func (r *Race) operatedBy(step *model.Step) model.Truth {
-	name := string(r.Target.Name)
-	if !applies(step) {
-		return model.No
-	}
-	for _, object := range step.Objects {
-		instance := !facts.BuiltInGroup(object.Group()) && object.Name != "" && strings.HasPrefix(name, string(object.Name)) && runsPods(object)
-		if len(step.Unseen) == 0 && facts.SameNamespace(object.Namespace, r.Target.Namespace) &&
-			(instance || object.Kind == "Subscription" && object.Group() == "operators.coreos.com" && object.Namespace == r.Target.Namespace) {
-			return model.TruthOf(!isPlatform(r.Target.Namespace) || !instance).Or(model.Maybe)
-		}
-	}
-	release := step.Release
-	if release == nil || !mentions(string(release.Chart), "operator") || !release.Name.Known() || strings.HasPrefix(name, string(release.Name)) ||
-		mentions(name, "operator", "controller", "manager", "webhook") || !r.Target.Name.Known() {
-		return model.No
-	}
-	// An operator's own chart may hold more Deployments, but seldom anything else.
-	return model.TruthOf(!release.Remote || r.Target.Kind != "Deployment").Or(model.Maybe)
-}
-
-// runsPods tells a custom resource that stands for a workload from one that only
-// shares its name, as a route or a monitor does.
-func runsPods(object *model.Object) bool {
-	return !mentions(object.Kind, "scale", "monitor") && slices.ContainsFunc(object.Body.Get("spec").Fields(), func(field *model.Value) bool {
-		return slices.Contains([]string{"replicas", "image", "version", "size", "instances", "nodeSets", "chart"}, field.Key) || field.Field("replicas") != nil
-	})
-}
-
-// isPlatform reports whether a namespace comes with the cluster, workloads and all.
-func isPlatform(namespace model.Text) bool {
-	return namespace == "kube-system" || strings.HasPrefix(string(namespace), "openshift-")
 }

@@ -104,6 +104,16 @@ func awaitsCreation(step *model.Step) bool {
 	})
 }
 
+// mayName reports whether a step that changes or deletes by name may reach a workload or its pods.
+func mayName(step *model.Step, workload model.Ref) bool {
+	return len(step.Targets) == 0 || slices.ContainsFunc(step.Targets, func(target model.Ref) bool {
+		if target.Kind == workload.Kind {
+			return target.Name == "" || workload.Name == "" || target.Name.Equal(workload.Name) != model.No
+		}
+		return slices.Contains([]string{"", "Pod", "ReplicaSet", "Namespace"}, target.Kind)
+	})
+}
+
 // mentions reports whether a text holds one of some lower-case parts, in any case.
 func mentions(text string, parts ...string) bool {
 	text = strings.ToLower(model.Text(text).String())

@@ -72,11 +72,12 @@ func SameTags(u *facts.Unit) []SameTag {
 		following := slices.DeleteFunc(later(u, push), func(step *model.Step) bool { return !isMain(step) })
 		for _, pushed := range push.Images {
 			image := images.Parse(pushed)
-			if image.Digest != "" || !isSteady(image.Tag) || slices.ContainsFunc(following, func(step *model.Step) bool { return replacesPods(step, image) }) {
+			if image.Digest != "" || !isSteady(image.Tag) {
 				continue
 			}
 			for _, step := range following {
-				if same, deploys := deploysTag(u, step, image); deploys && !seen[step] && !onOwnCluster(u, step) {
+				same, deploys := deploysTag(u, step, image)
+				if deploys && !seen[step] && !onOwnCluster(u, step) && !slices.ContainsFunc(following, same.replacedBy) {
 					same.Push, seen[step] = push, true
 					spelled := push.Job != nil || strings.Contains(push.Span.Text()+same.Written.Text(), ":"+string(image.Tag)) || !strings.Contains(push.Span.Text(), "$")
 					same.Sure = spelled && !strings.Contains(string(image.Tag), ".")
@@ -101,17 +102,19 @@ func isSteady(tag model.Text) bool {
 	return tag != ""
 }
 
-// replacesPods reports whether a step may bring new pods, whatever the image's text.
-func replacesPods(step *model.Step, image images.Ref) bool {
+// replacedBy reports whether a step may bring the target new pods, whatever the image's text.
+func (s SameTag) replacedBy(step *model.Step) bool {
 	switch step.Action {
-	case model.ActionRestart, model.ActionDelete, model.ActionPatch, model.ActionScale, model.ActionOther:
+	case model.ActionRestart, model.ActionDelete, model.ActionPatch, model.ActionScale:
+		return mayName(step, s.Target)
+	case model.ActionOther:
 		return true
 	case model.ActionPush:
 		return false
 	}
 	return step.Manner.Replaces || slices.ContainsFunc(step.Images, func(text model.Text) bool {
 		set := images.Parse(text)
-		return set.Repository.Equal(image.Repository) != model.No && !isTag(text, image)
+		return set.Repository.Equal(s.Image.Repository) != model.No && !isTag(text, s.Image)
 	})
 }
 

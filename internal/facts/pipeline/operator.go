@@ -1,0 +1,73 @@
+package pipeline
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/rolllint/rolllint/internal/facts"
+	"github.com/rolllint/rolllint/internal/model"
+)
+
+// withOperator walks back from a wait on a workload that no manifest in view holds.
+func (r *Race) withOperator(u *facts.Unit) bool {
+	if r.Wait.Manner.Retried || r.Wait.Manner.Conditional && !r.Wait.Manner.Tolerated.IsZero() || awaitsCreation(r.Wait) {
+		return false
+	}
+	for step := range earlier(u, r.Wait) {
+		switch operated := r.operatedBy(releaseOf(step)); {
+		case operated != model.No:
+			r.Change, r.Cause, r.Straight = releaseOf(step), Operated, operated == model.Yes
+			return true
+		case step.Action == model.ActionOther, isLongSleep(step), len(step.Unseen) > 0, releaseOf(step).Release != nil,
+			step.Wait.Gate != nil && step.Wait.Gate.Polls, blocks(step) && !awaitsOperator(step):
+			return false
+		}
+	}
+	return false
+}
+
+func awaitsOperator(step *model.Step) bool {
+	return !slices.ContainsFunc(step.Wait.Targets, func(target model.Ref) bool {
+		return target.Kind != "CustomResourceDefinition" && !mentions(string(target.Name+target.Selector), "operator")
+	})
+}
+
+// operatedBy reports whether a step leaves it to an operator to create the workload.
+func (r *Race) operatedBy(step *model.Step) model.Truth {
+	name := string(r.Target.Name)
+	if !applies(step) {
+		return model.No
+	}
+	for _, object := range step.Objects {
+		instance := !facts.BuiltInGroup(object.Group()) && object.Name != "" && strings.HasPrefix(name, string(object.Name)) && runsPods(object)
+		if len(step.Unseen) == 0 && facts.SameNamespace(object.Namespace, r.Target.Namespace) &&
+			(instance || r.subscribedBy(object)) {
+			return model.TruthOf(!isPlatform(r.Target.Namespace) || !instance).Or(model.Maybe)
+		}
+	}
+	release := step.Release
+	if release == nil || !mentions(string(release.Chart), "operator") || !release.Name.Known() || strings.HasPrefix(name, string(release.Name)) ||
+		mentions(name, "operator", "controller", "manager", "webhook") || !r.Target.Name.Known() {
+		return model.No
+	}
+	// An operator's own chart may hold more Deployments, but seldom anything else.
+	return model.TruthOf(!release.Remote || r.Target.Kind != "Deployment").Or(model.Maybe)
+}
+
+// subscribedBy reports whether an object has OLM install an operator in the awaited namespace.
+func (r *Race) subscribedBy(object *model.Object) bool {
+	return object.Kind == "Subscription" && object.Group() == "operators.coreos.com" && object.Namespace == r.Target.Namespace
+}
+
+// runsPods tells a custom resource that stands for a workload from one that only
+// shares its name, as a route or a monitor does.
+func runsPods(object *model.Object) bool {
+	return !mentions(object.Kind, "scale", "monitor") && slices.ContainsFunc(object.Body.Get("spec").Fields(), func(field *model.Value) bool {
+		return slices.Contains([]string{"replicas", "image", "version", "size", "instances", "nodeSets", "chart"}, field.Key) || field.Field("replicas") != nil
+	})
+}
+
+// isPlatform reports whether a namespace comes with the cluster, workloads and all.
+func isPlatform(namespace model.Text) bool {
+	return namespace == "kube-system" || strings.HasPrefix(string(namespace), "openshift-")
+}
