@@ -12,7 +12,7 @@ import data.rolllint.gaps
 findings contains {
 	"severity": severity,
 	"message": sprintf(wording.message, [input.needer.title]),
-	"object": input.needer.object,
+	"object": gaps.at_fault(input.needer),
 	"at": input.needer.at,
 	"label": wording.label,
 	"cause": input.provider.at,

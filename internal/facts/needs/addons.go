@@ -18,6 +18,8 @@ type addon struct {
 	atRunTime bool
 	// intercepts lists what its webhook refuses while it is down: groups, or "group/Kind".
 	intercepts []string
+	// bystanders are its workloads that do not serve the webhook.
+	bystanders []string
 	// switchedOff is the value that, when false, removes the webhook.
 	switchedOff []string
 }
@@ -25,7 +27,10 @@ type addon struct {
 // addons holds those whose names do not follow from their groups, and those with
 // a webhook that fails closed by default.
 var addons = []addon{
-	{names: []string{"cert-manager"}, groups: []string{"cert-manager.io"}, intercepts: []string{"cert-manager.io"}},
+	{
+		names: []string{"cert-manager"}, groups: []string{"cert-manager.io"}, intercepts: []string{"cert-manager.io"},
+		bystanders: []string{"cert-manager", "cert-manager-cainjector", "cainjector"},
+	},
 	{names: []string{"metallb"}, groups: []string{"metallb.io"}, intercepts: []string{"metallb.io"}},
 	{names: []string{"ingress-nginx"}, intercepts: []string{"networking.k8s.io/Ingress"}, switchedOff: []string{"controller", "admissionWebhooks", "enabled"}},
 	{

@@ -2,6 +2,7 @@ package needs
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/rolllint/rolllint/internal/facts"
 	"github.com/rolllint/rolllint/internal/facts/order"
@@ -22,7 +23,47 @@ func Kinds(u *facts.Unit) []Gap {
 			found.add(gap, objectParty(object), object.Span.File)
 		}
 	}
+	for _, in := range installs(u) {
+		if needer, uses := unseenInstance(u, in); uses {
+			found.add(Gap{Provider: in.Party, Relation: Unawaited, Operator: true}, needer, nil)
+		}
+	}
 	return found.list
+}
+
+// unseenInstance returns the custom resource that the very next command fetches from
+// the project whose bundle was installed. Only its address tells what it is.
+func unseenInstance(u *facts.Unit, in install) (Party, bool) {
+	if in.Object != nil || in.Step.Release != nil || isInstance(in.Title) {
+		return Party{}, false
+	}
+	for _, next := range u.Order().Followers(in.Step) {
+		if !slices.Contains(next.After, in.Step) || !takesEffect(next) || forgiving(next) {
+			continue
+		}
+		for _, address := range next.Unseen {
+			if isInstance(address.String()) && projectOf(address.String()) == projectOf(in.Title) {
+				return Party{Step: next, Title: address.String()}, true
+			}
+		}
+	}
+	return Party{}, false
+}
+
+func isInstance(address string) bool {
+	return slices.ContainsFunc([]string{"-cr.y", ".cr.y", "_cr.y", "/cr.y", "/custom-resources.y", "/config/samples/"}, func(mark string) bool {
+		return strings.Contains(address, mark)
+	}) || strings.Contains(address, "/examples/") && !strings.Contains(address, "github")
+}
+
+// projectOf returns the host of an address, and on GitHub its repository.
+func projectOf(address string) string {
+	_, rest, _ := strings.Cut(address, "://")
+	parts := strings.Split(rest, "/")
+	if strings.Contains(parts[0], "github") && len(parts) > 2 {
+		return parts[1] + "/" + parts[2]
+	}
+	return parts[0]
 }
 
 type groupKind struct{ group, kind model.Text }

@@ -63,6 +63,9 @@ func namespaceRelation(u *facts.Unit, creator *model.Object, needer Party) Relat
 	switch {
 	case creator.Adopts, traitsOf(creator.Step).Reconciles:
 		return ""
+	case creator.Step.Manner.Conditional && !creator.Step.Manner.Tolerated.IsZero():
+		// A branch that allows for the Namespace being there is not what the rest relies on.
+		return ""
 	case order.Top(creator.Step) != order.Top(needer.Step):
 		return relate(u, creator.Step, needer.Step)
 	case traitsOf(needer.Step).SortsKinds || needer.Object == nil || creator.ID < needer.Object.ID:

@@ -14,6 +14,7 @@ import (
 type webhook struct {
 	Party
 	intercepts func(*model.Object) bool
+	bystanders []string
 }
 
 // Webhooks returns, for each webhook, what is created before it surely answers.
@@ -59,7 +60,7 @@ func webhookRelation(u *facts.Unit, hook webhook, needer *model.Step) Relation {
 		}
 		return ""
 	}
-	switch pause := pauseBetween(u, installer, needer); {
+	switch pause := pauseBetween(u, installer, needer, hook.bystanders...); {
 	case pause <= slept:
 		return Unawaited
 	case pause == podsReady && !inGraph(needer):
@@ -75,7 +76,7 @@ func webhooks(u *facts.Unit) []webhook {
 		isOff := release != nil && known.switchedOff != nil && release.Values.Get(known.switchedOff...).AsBool().Is(false)
 		onlyCRDs := slices.ContainsFunc(in.names, func(name string) bool { return strings.Contains(name, "crd") })
 		if len(known.intercepts) > 0 && !isOff && !onlyCRDs && !traitsOf(in.Step).Reconciles {
-			found = append(found, webhook{in.Party, func(object *model.Object) bool { return covers(known.intercepts, object) }})
+			found = append(found, webhook{in.Party, func(object *model.Object) bool { return covers(known.intercepts, object) }, known.bystanders})
 		}
 	}
 	for _, configuration := range slices.Concat(u.OfKind("ValidatingWebhookConfiguration"), u.OfKind("MutatingWebhookConfiguration")) {
@@ -86,7 +87,7 @@ func webhooks(u *facts.Unit) []webhook {
 			}
 		}
 		if len(rules) > 0 && !traitsOf(configuration.Step).Reconciles {
-			found = append(found, webhook{objectParty(configuration), func(object *model.Object) bool {
+			found = append(found, webhook{Party: objectParty(configuration), intercepts: func(object *model.Object) bool {
 				return slices.ContainsFunc(rules, func(rule *model.Value) bool { return ruleMatches(rule, object) })
 			}})
 		}
@@ -136,7 +137,8 @@ const (
 	settled
 )
 
-func pauseBetween(u *facts.Unit, installer, needer *model.Step) pause {
+// pauseBetween does not count a wait for the pods of bystanders.
+func pauseBetween(u *facts.Unit, installer, needer *model.Step, bystanders ...string) pause {
 	most := noPause
 	for _, step := range append(u.Order().Between(installer, needer), installer) {
 		behaviour := deployers.WaitFor(step, deployers.Target{Kind: "Deployment"})
@@ -145,6 +147,8 @@ func pauseBetween(u *facts.Unit, installer, needer *model.Step) pause {
 		case step.Action == model.ActionOther, step.Manner.DryRun && step.Manner.Retried, gate != nil && gate.Polls,
 			behaviour.On != model.No && traitsOf(step).Helm:
 			return settled
+		case awaitsOnly(step, bystanders):
+			most = max(most, otherWait)
 		case behaviour.Holds != model.No && (len(step.Wait.Targets) > 0 || slices.ContainsFunc(step.Objects, func(o *model.Object) bool { return u.Workload(o) != nil })):
 			most = max(most, podsReady)
 		case step.Action == model.ActionSleep:
@@ -154,6 +158,15 @@ func pauseBetween(u *facts.Unit, installer, needer *model.Step) pause {
 		}
 	}
 	return most
+}
+
+// awaitsOnly reports whether each target of a wait has one of some names, as its own or in a label.
+func awaitsOnly(step *model.Step, names []string) bool {
+	return len(step.Wait.Targets) > 0 && !slices.ContainsFunc(step.Wait.Targets, func(target model.Ref) bool {
+		key, value, _ := strings.Cut(string(target.Selector), "=")
+		labelled := (key == "app" || key == "app.kubernetes.io/name") && slices.Contains(names, value)
+		return !labelled && !slices.Contains(names, string(target.Name))
+	})
 }
 
 func waitsItself(step *model.Step) bool { return step.Wait.Enabled.Is(true) || step.Wait.Gate != nil }
