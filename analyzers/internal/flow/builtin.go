@@ -131,8 +131,14 @@ func (w *walk) timing(c call) *value {
 	case "sleep", "Sleep":
 		w.pause(seconds, c.at)
 		return none()
-	case "time", "monotonic", "perf_counter", "now", "utcnow", "Now", "Since", "Done":
+	case "time", "monotonic", "perf_counter", "now", "utcnow", "Now", "Since":
 		return &value{shape: clock}
+	case "WithTimeout":
+		if limit, known := c.or(1, nil).number(); known && c.qualifier == "context" {
+			return &value{shape: list, items: []*value{{text: model.Hole(""), amount: limit}, none()}}
+		}
+	case "Done":
+		return &value{shape: clock, amount: cmp.Or(c.receiver, none()).amount}
 	case "timedelta":
 		for i, unit := range []string{"hours", "minutes", "seconds"} {
 			n, _ := c.get(-1, unit).number()

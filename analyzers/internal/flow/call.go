@@ -99,11 +99,14 @@ func (w *walk) call(node *tree.Node) *value {
 			c.positional = append(c.positional, w.evalAll([]*tree.Node{argument})...)
 		}
 	}
-	// A wrapper around a command is better known by its call than by its body.
-	if result := w.command(c); result != nil {
-		return result
+	follows := callee != nil && callee.shape == callable && w.worthFollowing(callee, c.arguments)
+	// A wrapper around a command is better known by its call than by its body, unless that picks the output.
+	if !follows || !callee.function.mentions([]string{`"-o"`, `'-o'`, "-o json", "-ojson"}) {
+		if result := w.command(c); result != nil {
+			return result
+		}
 	}
-	if callee != nil && callee.shape == callable && w.worthFollowing(callee, c.arguments) {
+	if follows {
 		return w.invoke(callee, c.arguments)
 	}
 	if c.receiver == nil && slices.Contains(w.frame.module.classes, c.name) {

@@ -56,6 +56,9 @@ func changedKind(step *model.Step) string {
 	for _, object := range step.Objects {
 		refs = append(refs, facts.RefTo(object))
 	}
+	if i := slices.IndexFunc(refs, isNodeSetting); i >= 0 {
+		return refs[i].Kind
+	}
 	for _, kind := range []string{
 		"MachineConfig", "KubeletConfig", "ContainerRuntimeConfig", "PerformanceProfile", "SriovNetworkNodePolicy",
 		"ImageContentSourcePolicy", "ImageDigestMirrorSet", "ImageTagMirrorSet", "ClusterImagePolicy", "FeatureGate",
@@ -70,6 +73,12 @@ func changedKind(step *model.Step) string {
 		}
 	}
 	return ""
+}
+
+// isNodeSetting reports whether an object is one of the cluster's own that is rendered into every pool.
+func isNodeSetting(ref model.Ref) bool {
+	return ref.Name == "cluster" && (ref.Kind == "Image" || ref.Kind == "Proxy") ||
+		ref.Kind == "Secret" && ref.Name == "pull-secret" && ref.Namespace == "openshift-config"
 }
 
 // StalePool is a wait after a change to the nodes that can end before they have it.

@@ -17,14 +17,17 @@ var upgrade = sync.OnceValue(func() upgradeStates {
 	requested := state{}.with(map[string]sample{
 		"spec.desiredUpdate.version": fresh, "spec.desiredUpdate.image": fresh, "status.desired.version": stale, "status.desired.image": stale,
 		"status.history.0.version": stale, "status.history.0.image": stale, "status.history.0.state": "Completed",
-		"status.history.0.completionTime": "a time", "status.history.*.state": "Completed",
+		"status.history.0.completionTime": "a time", "status.history.*.state": "Completed", "status.history.*.version": stale,
 		"status.conditions.Available.status": "True", "status.conditions.Progressing.status": "False", "status.conditions.Failing.status": "False",
 	}, versionKind)
 	done := requested.with(map[string]sample{
 		"status.desired.version": fresh, "status.desired.image": fresh, "status.history.0.version": fresh, "status.history.0.image": fresh,
+		"status.history.*.version": fresh,
 	}, versionKind)
 	started := done.with(map[string]sample{
 		"status.history.0.state": "Partial", "status.history.0.completionTime": absent, "status.conditions.Progressing.status": "True",
+		// Any entry is taken for the one that has the new version.
+		"status.history.*.state": "Partial",
 	}, versionKind)
 	return upgradeStates{requested, started, done}
 })
