@@ -188,7 +188,7 @@ resources: [more.yaml, ../base]
 	}
 }
 
-func TestSchemasSurviveTheBuild(t *testing.T) {
+func TestChangesToSchemasDoNotStopTheBuild(t *testing.T) {
 	const archive = `-- crd.yaml --
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
@@ -200,13 +200,30 @@ spec:
 -- kustomization.yaml --
 resources: [crd.yaml]
 `
-	for extra, want := range map[string]model.Text{
-		"commonAnnotations: {a: b}\n": "object",
-		"patches:\n  - target: {name: widgets.*}\n    patch: '[{op: replace, path: /spec/versions/0/schema/openAPIV3Schema/type, value: array}]'\n": "array",
+	for _, extra := range []string{
+		`patches:
+  - target: {name: widgets.*}
+    patch: |
+      - {op: replace, path: /spec/versions/0/schema/openAPIV3Schema/type, value: array}
+      - {op: add, path: /spec/scope, value: widgets.example.com}
+`,
+		`replacements:
+  - source: {kind: CustomResourceDefinition}
+    targets:
+      - select: {kind: CustomResourceDefinition}
+        fieldPaths: [spec.versions.0.schema.openAPIV3Schema.type, spec.scope]
+        options: {create: true}
+`,
+		`replacements:
+  - source: {kind: CustomResourceDefinition}
+    targets:
+      - {select: {kind: CustomResourceDefinition}, fieldPaths: [spec.versions.0.schema.openAPIV3Schema.type]}
+      - {select: {kind: CustomResourceDefinition}, fieldPaths: [spec.scope], options: {create: true}}
+`,
 	} {
 		crd := find(t, linttest.Analyze(t, archive+extra), "CustomResourceDefinition")
-		if got := crd.Body.Get("spec", "versions", "0", "schema", "openAPIV3Schema", "type").Str(); got != want {
-			t.Errorf("got %q, want %q", got, want)
+		if got := crd.Body.Get("spec", "scope").Str(); got != crd.Name {
+			t.Errorf("the scope is %q with %s", got, extra)
 		}
 	}
 }

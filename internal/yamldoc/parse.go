@@ -88,6 +88,16 @@ func isSeparator(line string) bool {
 }
 
 func parseDocument(text source.Excerpt) (*model.Value, error) {
+	// What fails without its schemas may have lost an anchor, and errors quote the whole text.
+	if short, isCut := withoutSchemas(text); isCut {
+		if value, err := parseYAML(short); err == nil {
+			return value, nil
+		}
+	}
+	return parseYAML(text)
+}
+
+func parseYAML(text source.Excerpt) (*model.Value, error) {
 	var root yaml.Node
 	if err := yaml.Unmarshal([]byte(text.Text), &root); err != nil {
 		return nil, syntaxError(text, err)

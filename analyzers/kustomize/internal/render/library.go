@@ -153,9 +153,6 @@ func (s *stage) object(body *model.Value) *model.Object {
 	}
 	trace.Locate(body, layers, s.kustomizations)
 	body = s.withVars(body)
-	if body.Get("kind").Str() == "CustomResourceDefinition" {
-		body = s.unpack(body)
-	}
 	object := model.NewObject(body, body.Span)
 	if object != nil {
 		object.Editor = trace.Editor(body, layers)

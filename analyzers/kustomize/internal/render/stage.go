@@ -36,9 +36,6 @@ type stage struct {
 	kustomizations []*model.Value
 	// declared holds the kinds and names of the objects so far.
 	declared map[model.Ref]bool
-	// schemas are those of CRDs that were packed away.
-	schemas      []*model.Value
-	keepsSchemas bool
 	// hasSchema says that an overlay brings its own OpenAPI schema for merges.
 	hasSchema bool
 	err       error
@@ -46,7 +43,7 @@ type stage struct {
 
 func newStage(o *overlay.Overlay, lenient bool) *stage {
 	return &stage{
-		files: filesys.MakeFsInMemory(), lenient: lenient, keepsSchemas: changesSchemas(o),
+		files: filesys.MakeFsInMemory(), lenient: lenient,
 		dirs: map[*overlay.Overlay]string{}, declared: map[model.Ref]bool{},
 	}
 }
@@ -147,7 +144,9 @@ func (s *stage) setLateTransforms(k *types.Kustomization, dir string, o *overlay
 		for _, entry := range o.Replacements {
 			var replacement types.ReplacementField
 			s.decode(entry, &replacement.Replacement)
-			k.Replacements = append(k.Replacements, replacement)
+			if spareSchemas(&replacement.Replacement) {
+				k.Replacements = append(k.Replacements, replacement)
+			}
 		}
 	}
 	for _, transformer := range o.Transformers {
@@ -162,7 +161,7 @@ func (s *stage) resources(objects []*model.Object) string {
 		mark := s.mark(trace.Layer{Body: object.Body, Editor: object.Editor})
 		body := object.Body
 		if object.Kind == "CustomResourceDefinition" {
-			body = s.pack(body)
+			body = withOpaqueSchemas(body)
 		}
 		documents = append(documents, encode(compose.With(body, compose.Text("", ""), mark)))
 	}
@@ -177,6 +176,7 @@ func (s *stage) patches(patches []overlay.Patch) []types.Patch {
 		s.decode(patch.Options, &entry.Options)
 		body := patch.Body
 		if body.Type == model.List {
+			body = outsideSchemas(body)
 			mark := compose.Map(source.Span{}, compose.Text("op", "add"), compose.Text("path", "/"+s.mark(trace.Operations(body)...)), compose.Text("value", ""))
 			body = compose.List(body.Span, append(slices.Clip(body.Items), mark)...)
 		} else {
