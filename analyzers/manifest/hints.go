@@ -67,13 +67,33 @@ func commentedIn(file *source.File) commands {
 }
 
 func commandsIn(file *source.File) commands {
-	// Instructions that also make a namespace by hand hold more order than a guess can show.
-	if !strings.Contains(file.Text, " -f") && !strings.Contains(file.Text, "--filename") || createsByHand().MatchString(file.Text) {
+	if !hasFileFlag(file.Text) {
 		return nil
 	}
 	var found commands
-	for _, at := range applyCommand().FindAllStringIndex(file.Text, -1) {
-		span := file.Span(at[0], at[1])
+	offset := 0
+	for line := range strings.Lines(file.Text) {
+		if hasFileFlag(line) {
+			found = append(found, commandsOn(file.Span(offset, offset+len(line)))...)
+		}
+		offset += len(line)
+	}
+	// Instructions that also make a namespace by hand hold more order than a guess can show.
+	if len(found) > 0 && createsByHand().MatchString(file.Text) {
+		return nil
+	}
+	return found
+}
+
+// hasFileFlag spares most text the regular expressions, which are far slower.
+func hasFileFlag(text string) bool {
+	return strings.Contains(text, " -f") || strings.Contains(text, " -Rf") || strings.Contains(text, "--filename")
+}
+
+func commandsOn(line source.Span) commands {
+	var found commands
+	for _, at := range applyCommand().FindAllStringIndex(line.Text(), -1) {
+		span := line.File.Span(line.Start+at[0], line.Start+at[1])
 		recursive := strings.Contains(span.Text(), " -R") || strings.Contains(span.Text(), "--recursive")
 		for _, flag := range fileFlag().FindAllStringSubmatch(span.Text(), -1) {
 			found = append(found, command{span: span, target: flag[1], recursive: recursive})

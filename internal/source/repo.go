@@ -3,11 +3,15 @@ package source
 import (
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
+	"sync"
+	"syscall"
 
 	"github.com/rolllint/rolllint/internal/memo"
 )
@@ -29,6 +33,9 @@ type Repo struct {
 	workDir string
 	overlay map[string][]byte
 
+	// listings holds the []fs.DirEntry of each folder that was listed. What they
+	// tell of a file is not asked of the system again.
+	listings sync.Map
 	resolved memo.Map[string, string]
 	files    memo.Map[string, *File]
 }
@@ -97,9 +104,8 @@ func (r *Repo) Resolve(name string) (string, error) {
 			return "", err
 		}
 		inDir := path.Join(dir, path.Base(name))
-		info, err := os.Lstat(r.Abs(inDir))
-		if err != nil || info.Mode()&fs.ModeSymlink == 0 {
-			return inDir, withoutPath(err)
+		if kind, err := r.typeOf(inDir); err != nil || kind&fs.ModeSymlink == 0 {
+			return inDir, err
 		}
 		target, err := filepath.EvalSymlinks(r.Abs(inDir))
 		if err != nil {
@@ -123,25 +129,51 @@ func (r *Repo) Stat(name string) (fs.FileInfo, error) {
 	return info, withoutPath(err)
 }
 
-// IsFile reports whether the path leads to a regular file.
-func (r *Repo) IsFile(name string) bool {
-	info, err := r.Stat(name)
-	return err == nil && info.Mode().IsRegular()
+// typeOf returns the type bits of an entry in a resolved folder, and follows no link.
+func (r *Repo) typeOf(name string) (fs.FileMode, error) {
+	listing, _ := r.listings.Load(path.Dir(name))
+	entries, _ := listing.([]fs.DirEntry)
+	byName := func(entry fs.DirEntry, base string) int { return strings.Compare(entry.Name(), base) }
+	if at, listed := slices.BinarySearchFunc(entries, path.Base(name), byName); listed {
+		return entries[at].Type(), nil
+	}
+	info, err := os.Lstat(r.Abs(name))
+	if err != nil {
+		return 0, withoutPath(err)
+	}
+	return info.Mode().Type(), nil
 }
+
+// leadsTo reports whether the path leads to an entry with the given type bits.
+func (r *Repo) leadsTo(name string, wanted fs.FileMode) bool {
+	name, err := r.Resolve(name)
+	if err != nil {
+		return false
+	}
+	kind, err := r.typeOf(name)
+	return err == nil && kind == wanted
+}
+
+// IsFile reports whether the path leads to a regular file.
+func (r *Repo) IsFile(name string) bool { return r.leadsTo(name, 0) }
 
 // IsDir reports whether the path leads to a folder.
-func (r *Repo) IsDir(name string) bool {
-	info, err := r.Stat(name)
-	return err == nil && info.IsDir()
-}
+func (r *Repo) IsDir(name string) bool { return r.leadsTo(name, fs.ModeDir) }
 
-// List returns the entries of a folder, sorted by name.
+// List returns the entries of a folder, sorted by name. They must not be changed.
 func (r *Repo) List(dir string) ([]fs.DirEntry, error) {
 	dir, err := r.Resolve(dir)
 	if err != nil {
 		return nil, err
 	}
+	listing, _ := r.listings.Load(dir)
+	if entries, listed := listing.([]fs.DirEntry); listed {
+		return entries, nil
+	}
 	entries, err := os.ReadDir(r.Abs(dir))
+	if err == nil {
+		r.listings.Store(dir, entries)
+	}
 	return entries, withoutPath(err)
 }
 
@@ -155,17 +187,34 @@ func (r *Repo) Bytes(name string) ([]byte, error) {
 		return content, nil
 	}
 	// Opening a pipe would block, so look first.
-	info, err := r.Stat(name)
-	switch {
+	switch kind, err := r.typeOf(name); {
 	case err != nil:
 		return nil, err
-	case !info.Mode().IsRegular():
+	case !kind.IsRegular():
 		return nil, ErrSpecial
-	case info.Size() > MaxFileSize:
+	}
+	raw, err := readRegular(r.Abs(name))
+	return raw, withoutPath(err)
+}
+
+// readRegular takes half the system calls of os.ReadFile. O_NONBLOCK means nothing
+// for a regular file, and keeps os from setting and clearing that flag itself.
+func readRegular(name string) ([]byte, error) {
+	file, err := os.OpenFile(name, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	info, err := file.Stat()
+	if err != nil {
+		return nil, err
+	}
+	if info.Size() > MaxFileSize {
 		return nil, ErrTooLarge
 	}
-	raw, err := os.ReadFile(r.Abs(name))
-	return raw, withoutPath(err)
+	raw := make([]byte, info.Size())
+	_, err = io.ReadFull(file, raw)
+	return raw, err
 }
 
 // Read returns a decoded text file. Every path to a file gives the same File.

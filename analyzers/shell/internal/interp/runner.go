@@ -111,11 +111,14 @@ func (r *Runner) finish(in *interpreter) {
 // parse lists a script that does not parse as skipped, unless it is a template.
 func (r *Runner) parse(text source.Excerpt) (*script, error) {
 	parsed, offset, err := parse(text)
-	if span := text.Locate(offset, offset); err != nil && !span.IsZero() && !isTemplate(text.Text) {
+	if err == nil {
+		return parsed, nil
+	}
+	if span := text.Locate(offset, offset); !span.IsZero() && !isTemplate(text.Text) {
 		at := span.From()
 		r.pass.Skip(span.File.Path, fmt.Sprintf("the shell script cannot be read at line %d, column %d: %v", at.Line, at.Column, err))
 	}
-	return parsed, err
+	return nil, err
 }
 
 func (r *Runner) load(name string) (*script, error) {
