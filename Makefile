@@ -36,9 +36,9 @@ $(GOLANGCI_LINT):
 		GOBIN="$(abspath $(@D))" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$(GOLANGCI_LINT_VERSION); \
 	fi
 
-# Peers are taken from PATH, and those that are missing are named.
+# Peers are taken from PATH, and those that are missing are named. RUN picks rows, as in "make bench RUN=yaml".
 bench: build
-	PATH="$(CURDIR)/bin:$$PATH" go test -v -run '^$$' -bench . -benchtime 3s -timeout 30m ./internal/bench | grep -v '^BenchmarkLint[^ ]*$$'
+	PATH="$(CURDIR)/bin:$$PATH" go test -v -run '^$$' -bench 'Lint/$(RUN)' -benchtime 3s -timeout 30m ./internal/bench | grep -v '^BenchmarkLint[^ ]*$$'
 
 # RUN picks scenarios by name, as in "make prove RUN=crd-order".
 prove: build $(LAB_TOOLS)
