@@ -46,12 +46,26 @@ func (r *Race) operatedBy(step *model.Step) model.Truth {
 		}
 	}
 	release := step.Release
-	if release == nil || !mentions(string(release.Chart), "operator") || !release.Name.Known() || strings.HasPrefix(name, string(release.Name)) ||
-		mentions(name, "operator", "controller", "manager", "webhook") || !r.Target.Name.Known() {
+	if !isOperand(release, r.Target.Name) {
 		return model.No
 	}
 	// An operator's own chart may hold more Deployments, but seldom anything else.
 	return model.TruthOf(!release.Remote || r.Target.Kind != "Deployment").Or(model.Maybe)
+}
+
+// isOperand reports whether a release is an operator's, and a name is not that of its own workloads.
+func isOperand(release *model.Release, name model.Text) bool {
+	return release != nil && mentions(string(release.Chart), "operator") && release.Name.Known() && name.Known() &&
+		!strings.HasPrefix(string(name), string(release.Name)) && !mentions(string(name), "operator", "controller", "manager", "webhook")
+}
+
+// awaitsOperand reports whether the awaited pods are made by the operator that a step
+// installs, so that the release's own wait does not cover them.
+func (r *Race) awaitsOperand(step *model.Step) bool {
+	release := step.Release
+	key, name, _ := strings.Cut(string(r.Target.Selector), "=")
+	return release != nil && release.Remote && release.Namespace == r.Target.Namespace && (key == "app" || key == "app.kubernetes.io/name") &&
+		isOperand(release, model.Text(name)) && !strings.Contains(string(release.Chart), name)
 }
 
 // subscribedBy reports whether an object has OLM install an operator in the awaited namespace.

@@ -85,6 +85,9 @@ func (r *Race) withPods(u *facts.Unit) bool {
 		makes, bare := r.madeBy(u, step)
 		settles := blocks(step) && r.mayConcern(u, step, makes)
 		switch {
+		case settles && r.Straight && !exist && r.awaitsOperand(releaseOf(step)):
+			r.Change, r.Cause = releaseOf(step), Created
+			return true
 		case bare, settles && step.Wait.Gate == nil, settles && ownWait(step).ProvesUpdate.AtLeast(deployers.Current):
 			return false
 		case makes == model.Yes, makes == model.Maybe && !inView:
