@@ -1,7 +1,6 @@
 package timing
 
 import (
-	"flag"
 	"fmt"
 	"testing"
 
@@ -9,6 +8,7 @@ import (
 
 	"github.com/rolllint/rolllint/internal/facts"
 	"github.com/rolllint/rolllint/internal/model"
+	"github.com/rolllint/rolllint/internal/proptest"
 	"github.com/rolllint/rolllint/internal/source"
 	"github.com/rolllint/rolllint/internal/yamldoc"
 )
@@ -71,16 +71,8 @@ func simulate(count, wanted int, mayStart, mayStop func(old, starting, ready int
 	return max(rounds, 1)
 }
 
-func check(t *testing.T, property func(*rapid.T)) {
-	t.Helper()
-	if err := flag.Set("rapid.seed", "1"); err != nil {
-		t.Fatal(err)
-	}
-	rapid.Check(t, property)
-}
-
 func TestDeploymentRoundsMatchASimulation(t *testing.T) {
-	check(t, func(t *rapid.T) {
+	proptest.Check(t, func(t *rapid.T) {
 		replicas, onlyRequired := rapid.IntRange(1, 60).Draw(t, "replicas"), rapid.Bool().Draw(t, "only required")
 		maxSurge, maxUnavailable := drawAmount(t, "surge", 0), drawAmount(t, "unavailable", 0)
 		surge, unavailable := maxSurge.of(replicas, true), maxUnavailable.of(replicas, false)
@@ -102,7 +94,7 @@ func TestDeploymentRoundsMatchASimulation(t *testing.T) {
 }
 
 func TestDaemonSetRoundsMatchASimulation(t *testing.T) {
-	check(t, func(t *rapid.T) {
+	proptest.Check(t, func(t *rapid.T) {
 		nodes, surges, limit := rapid.IntRange(1, 200).Draw(t, "nodes"), rapid.Bool().Draw(t, "surges"), drawAmount(t, "limit", 1)
 		fields := fmt.Sprintf("maxUnavailable: %s", limit)
 		mayStart := func(old, starting, ready int) bool { return old+starting+ready < nodes }
@@ -120,7 +112,7 @@ func TestDaemonSetRoundsMatchASimulation(t *testing.T) {
 }
 
 func TestStatefulSetRoundsMatchASimulation(t *testing.T) {
-	check(t, func(t *rapid.T) {
+	proptest.Check(t, func(t *rapid.T) {
 		replicas, limit := rapid.IntRange(1, 40).Draw(t, "replicas"), drawAmount(t, "limit", 1)
 		partition := rapid.IntRange(0, replicas).Draw(t, "partition")
 		want := simulate(replicas, replicas-partition,

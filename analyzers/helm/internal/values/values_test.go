@@ -1,7 +1,6 @@
 package values_test
 
 import (
-	"flag"
 	"maps"
 	"reflect"
 	"slices"
@@ -12,6 +11,7 @@ import (
 
 	"github.com/rolllint/rolllint/analyzers/helm/internal/values"
 	"github.com/rolllint/rolllint/internal/model"
+	"github.com/rolllint/rolllint/internal/proptest"
 	"github.com/rolllint/rolllint/internal/source"
 )
 
@@ -48,10 +48,7 @@ func toPlain(value *model.Value) any {
 }
 
 func TestMergeAgreesWithHelm(t *testing.T) {
-	if err := flag.Set("rapid.seed", "1"); err != nil {
-		t.Fatal(err)
-	}
-	rapid.Check(t, func(t *rapid.T) {
+	proptest.Check(t, func(t *rapid.T) {
 		base, over := table(t, 3), table(t, 3)
 		if got, want := toPlain(values.Merge(toValue(base), toValue(over))), loader.MergeMaps(base, over); !reflect.DeepEqual(got, want) {
 			t.Fatalf("got %v, want %v", got, want)

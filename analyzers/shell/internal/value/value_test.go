@@ -1,21 +1,18 @@
 package value
 
 import (
-	"flag"
 	"testing"
 
 	"pgregory.net/rapid"
 
 	"github.com/rolllint/rolllint/internal/model"
+	"github.com/rolllint/rolllint/internal/proptest"
 	"github.com/rolllint/rolllint/internal/source"
 )
 
 // However a value is cut and joined, each byte is located where it was written.
 func TestPlacesSurvive(t *testing.T) {
-	if err := flag.Set("rapid.seed", "1"); err != nil {
-		t.Fatal(err)
-	}
-	rapid.Check(t, func(t *rapid.T) {
+	proptest.Check(t, func(t *rapid.T) {
 		file, _ := source.NewFile("script", []byte(rapid.StringMatching(`[a-z \n]{1,40}`).Draw(t, "text")))
 		v := OfExcerpt(file.Whole().Excerpt())
 		for range rapid.IntRange(0, 4).Draw(t, "rounds") {
