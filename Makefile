@@ -6,7 +6,7 @@ GOLANGCI_LINT := .tools/golangci-lint-$(GOLANGCI_LINT_VERSION)/bin/golangci-lint
 # Each is a conda-forge package and its version, and gets a folder of its own.
 LAB_TOOLS := $(addprefix .tools/lab/,$(shell sed -n 's/^.*Package: "\(.*\)", Version: "\(.*\)".*$$/\1@\2/p' internal/lab/tools.go))
 
-.PHONY: build example test race typecheck lint bench prove docs record-tofu
+.PHONY: build example test race fuzz typecheck lint bench prove docs record-tofu
 
 build:
 	go build -ldflags='-s -w' -o bin/rolllint ./cmd/rolllint
@@ -20,6 +20,21 @@ test:
 
 race:
 	CGO_ENABLED=1 go test -race ./...
+
+FUZZTIME := 5s
+FUZZED = $(shell grep -rl --include='*_test.go' '^func Fuzz' analyzers internal | xargs -n1 dirname | sort -u)
+
+# Runs each target for FUZZTIME. "go test -fuzz" would also instrument Helm,
+# Kustomize and OPA, which takes minutes and spends the search on their code.
+fuzz:
+	@status=0; for dir in $(FUZZED); do \
+		go test -c -vet=off -ldflags='-s -w' -gcflags='./...=-d=libfuzzer' -o bin/fuzz.test ./$$dir || exit; \
+		for target in $$(sed -n 's/^func \(Fuzz[A-Za-z]*\).*/\1/p' $$dir/*_test.go); do \
+			echo "$$dir $$target"; \
+			(cd $$dir && "$(CURDIR)/bin/fuzz.test" -test.run '^$$' -test.fuzz "^$$target\$$" -test.fuzztime $(FUZZTIME) \
+				-test.fuzzminimizetime 1x -test.fuzzcachedir "$(CURDIR)/bin/fuzz/$$dir") || status=1; \
+		done; \
+	done; exit $$status
 
 typecheck:
 	go build -tags lab ./...
