@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Runs rolllint once for the annotations, the job summary, the outputs and the
+# Runs rolllint for the annotations, the job summary, the outputs and the
 # SARIF file, and exits with its status. action.yml passes the inputs as INPUT_*.
 set -euo pipefail
 
@@ -22,6 +22,18 @@ base_commit() {
   GIT_TERMINAL_PROMPT=0 git fetch --quiet --no-tags --depth=1 origin "$base" && git rev-parse --verify --quiet FETCH_HEAD
 }
 
+# Adds the waits of the units that have findings to the summary. GitHub drops a
+# summary of more than 1 MiB whole, so a diagram that does not fit is left out.
+add_diagram() {
+  local diagram
+  diagram=$("$INPUT_BINARY" waits --format=mermaid --with-findings "$@" </dev/null 2>/dev/null) || return 0
+  [[ -n $diagram ]] || return 0
+  printf '%s\n' '' '### Who waits for what' '' '```mermaid' "$diagram" '```' >"$reports/diagram.md"
+  if (($(cat "$reports"/{summary,diagram}.md | wc -c) < 1024 * 1024)); then
+    cat "$reports/diagram.md" >>"$GITHUB_STEP_SUMMARY"
+  fi
+}
+
 changed_only=${INPUT_CHANGED_ONLY:-false}
 [[ $changed_only == true || $changed_only == false ]] || fail "changed-only must be true or false"
 
@@ -29,7 +41,6 @@ reports=$(mktemp -d "$RUNNER_TEMP/rolllint.XXXXXX")
 trap 'rm -rf "$reports"' EXIT
 args=(--format=github "--report=markdown=$reports/summary.md" "--report=json=$reports/report.json" "--fail-on=${INPUT_FAIL_ON:-warning}")
 [[ -z ${INPUT_MIN_SEVERITY-} ]] || args+=("--min-severity=$INPUT_MIN_SEVERITY")
-[[ -z ${INPUT_CONFIG-} ]] || args+=("--config=$INPUT_CONFIG")
 [[ -z ${INPUT_BASELINE-} ]] || args+=("--baseline=$INPUT_BASELINE")
 if [[ -n ${INPUT_SARIF_FILE-} ]]; then
   mkdir -p -- "$(dirname -- "$INPUT_SARIF_FILE")"
@@ -46,26 +57,35 @@ elif [[ $changed_only == true ]]; then
   echo "The base commit is not at hand, so all files count as changed. A checkout with fetch-depth: 0 has it."
 fi
 
+# inputs holds what says how to read the repository, which the diagram needs too.
+inputs=()
+[[ -z ${INPUT_CONFIG-} ]] || inputs+=("--config=$INPUT_CONFIG")
 while IFS= read -r arg; do
-  args+=("$arg")
+  case $arg in
+    --config=* | --policy=* | --var=* | --var-file=* | --values=* | --set=*) inputs+=("$arg") ;;
+    *) args+=("$arg") ;;
+  esac
 done < <(items "${INPUT_ARGS-}")
 
-args+=(--)
+inputs+=(--)
 while IFS= read -r path; do
   if [[ -e $path ]]; then
-    args+=("$path")
+    inputs+=("$path")
   else
     # It may be several paths on one line.
     read -ra words <<<"$path"
-    args+=("${words[@]}")
+    inputs+=("${words[@]}")
   fi
 done < <(items "${INPUT_PATHS-}")
 
 status=0
-"$INPUT_BINARY" "${args[@]}" </dev/null || status=$?
+"$INPUT_BINARY" "${args[@]}" "${inputs[@]}" </dev/null || status=$?
 ((status <= 1)) || fail "rolllint could not run: the reason is in this step's log"
 
 cat "$reports/summary.md" >>"$GITHUB_STEP_SUMMARY"
 # Only the summary has these keys with a number, and no JSON string spans lines.
 sed -nE 's/^ *"(errors|warnings|notes)": ([0-9]+),?$/\1=\2/p' "$reports/report.json" >>"$GITHUB_OUTPUT"
+if grep -qE '^ *"(errors|warnings)": [1-9]' "$reports/report.json"; then
+  add_diagram "${inputs[@]}"
+fi
 exit "$status"
