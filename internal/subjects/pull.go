@@ -24,6 +24,14 @@ type Pull struct {
 	SpeedStated bool    `json:"speed_stated"`
 	// Nodes names the nodes that the pod may use.
 	Nodes string `json:"nodes"`
+	// Bystanders are the prepullers on those nodes that leave the largest image out.
+	Bystanders []Bystander `json:"bystanders"`
+}
+
+// Bystander is a prepuller that could pull an image and does not.
+type Bystander struct {
+	Title string      `json:"title"`
+	At    source.Span `json:"at"`
 }
 
 // Image is an image with the evidence for its size.
@@ -66,6 +74,13 @@ func describePull(u *facts.Unit, w *facts.Workload) Pull {
 			Reference: image.Ref.String(), At: image.Span, Bytes: size.Bytes, Size: size.String(),
 			Basis: size.Basis, Why: size.Why, WhyAt: size.Span, Prepuller: describeCover(image.Cover),
 		})
+	}
+	for _, puller := range timing.Bystanders(u, w) {
+		at := puller.Step.Span
+		if puller.Object != nil {
+			at = puller.Object.Span
+		}
+		described.Bystanders = append(described.Bystanders, Bystander{Title: puller.Title, At: at.FirstLine()})
 	}
 	return described
 }

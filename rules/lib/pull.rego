@@ -2,10 +2,13 @@
 package rolllint.pull
 
 # evidence gives each image's size with its source, and how a prepuller falls short.
-evidence(pull) := [item |
-	some image in pull.images
-	some item in [size(pull, image), prepuller(image)]
-]
+evidence(pull) := array.concat(
+	[item |
+		some image in pull.images
+		some item in [size(pull, image), prepuller(image)]
+	],
+	[{"name": "prepuller", "text": sprintf("%s does not pull it", [other.title]), "at": other.at} | some other in pull.bystanders],
+)
 
 size(pull, image) := {"name": "image", "text": sprintf("%s%s: %s", [name, image.size, image.why]), "at": image.why_at} if {
 	name := concat("", [sprintf("%s, ", [image.reference]) | count(pull.images) > 1])

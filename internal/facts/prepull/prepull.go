@@ -2,6 +2,8 @@
 package prepull
 
 import (
+	"slices"
+
 	"github.com/rolllint/rolllint/internal/facts/images"
 	"github.com/rolllint/rolllint/internal/facts/nodes"
 	"github.com/rolllint/rolllint/internal/model"
@@ -43,12 +45,17 @@ type Image struct {
 	Deliberate bool
 }
 
+// Deliberate reports whether it is there for its images, even if none is left in it.
+func (p *Puller) Deliberate() bool {
+	return len(p.Images) == 0 || slices.ContainsFunc(p.Images, func(image Image) bool { return image.Deliberate })
+}
+
 // Find returns the prepullers of a unit.
 func Find(unit *model.Unit) []*Puller {
 	var found []*Puller
 	keep := func(title string, step *model.Step, object *model.Object, pullers []Puller) {
 		for _, puller := range pullers {
-			if len(puller.Images) > 0 {
+			if len(puller.Images) > 0 || object != nil && object.Kind == "DaemonSet" && saysPrepull(object.Name) {
 				puller.Title, puller.Step, puller.Object = title, step, object
 				found = append(found, &puller)
 			}

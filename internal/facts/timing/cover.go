@@ -85,6 +85,19 @@ func bestCover(u *facts.Unit, w *facts.Workload, placement nodes.Placement, ref 
 	return best
 }
 
+// Bystanders returns the prepullers that may serve a workload's nodes, yet pull no
+// version of the largest image that it lacks.
+func Bystanders(u *facts.Unit, w *facts.Workload) []*prepull.Puller {
+	cold := PullOf(u, w).Cold
+	if len(cold) == 0 || cold[0].Cover != nil {
+		return nil
+	}
+	return slices.DeleteFunc(slices.Clone(Pullers(u)), func(puller *prepull.Puller) bool {
+		reaches, _ := puller.Nodes.Covers(nodes.OfPod(w.Pod), u.Project.Config.Nodes)
+		return !puller.Deliberate() || puller.Object == w.Object || puller.Step.Cluster != w.Step.Cluster || reaches == model.No
+	})
+}
+
 func (c *Cover) rank() []int {
 	var rank []int
 	for _, truth := range []model.Truth{c.Effective(), c.Covers(), c.Same, c.Reaches} {
