@@ -6,15 +6,11 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"time"
 
 	"github.com/open-policy-agent/opa/v1/ast"
 	"github.com/open-policy-agent/opa/v1/metrics"
 	"github.com/open-policy-agent/opa/v1/rego"
 )
-
-// TimeLimit bounds one evaluation of a user's policy.
-const TimeLimit = 5 * time.Second
 
 // capabilities leaves out every built-in that reaches the network, the
 // environment, the clock or chance.
@@ -30,7 +26,8 @@ var capabilities = sync.OnceValue(func() *ast.Capabilities {
 
 type query struct {
 	prepared rego.PreparedEvalQuery
-	limited  bool
+	// budget is nil for a built-in rule.
+	budget *budget
 }
 
 // prepare makes parsing and compiling happen when the rule first has something to judge.
@@ -69,7 +66,11 @@ func (p *policy) compile(libraries []*policy) (*query, error) {
 		rego.ParsedQuery(ast.NewBody(ast.NewExpr(ast.NewTerm(findings)))),
 		rego.StrictBuiltinErrors(true),
 	).PrepareForEval(context.Background())
-	return &query{prepared: prepared, limited: !p.builtIn}, err
+	compiled := &query{prepared: prepared}
+	if !p.builtIn {
+		compiled.budget = newBudget()
+	}
+	return compiled, err
 }
 
 // needs reports whether a built-in rule imports a library, itself or through another.
@@ -85,13 +86,13 @@ func (p *policy) imports(library *policy) bool {
 
 // evaluate returns the findings as generic JSON.
 func (q *query) evaluate(ctx context.Context, input ast.Value) (rego.ResultSet, error) {
-	if q.limited {
-		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeoutCause(ctx, TimeLimit, fmt.Errorf("the policy ran for more than %s", TimeLimit))
-		defer cancel()
+	if q.budget != nil {
+		var done func()
+		ctx, done = q.budget.spend(ctx)
+		defer done()
 	}
 	results, err := q.prepared.Eval(ctx, rego.EvalParsedInput(input), rego.EvalMetrics(metrics.NoOp()))
-	if err != nil && ctx.Err() != nil {
+	if ctx.Err() != nil {
 		return nil, context.Cause(ctx)
 	}
 	return results, err

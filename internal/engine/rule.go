@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"io/fs"
-	"os"
 	"path"
 	"path/filepath"
 	"regexp"
@@ -72,13 +71,9 @@ func loadOwn(dir string) ([]*policy, error) {
 		if err != nil || entry.IsDir() || filepath.Ext(name) != ".rego" || strings.HasSuffix(name, "_test.rego") {
 			return err
 		}
-		raw, err := os.ReadFile(name)
+		file, err := source.ReadNamed(name)
 		if err != nil {
 			return err
-		}
-		file, err := source.NewFile(filepath.ToSlash(name), raw)
-		if err != nil {
-			return fmt.Errorf("%s: %w", name, err)
 		}
 		ruleName := ""
 		if match := packageName.FindStringSubmatch(file.Text); match != nil {
