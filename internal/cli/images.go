@@ -9,7 +9,6 @@ import (
 	"os"
 	"os/signal"
 	"slices"
-	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -48,11 +47,7 @@ func (c *imagesCommand) run(cmd *cobra.Command, paths []string) error {
 	if c.lock && slices.ContainsFunc([]string{"format", "output", "all"}, cmd.Flags().Changed) {
 		return errors.New("--lock lists nothing, so it takes no --format, --output or --all")
 	}
-	request, err := c.request(cmd, paths)
-	if err != nil {
-		return err
-	}
-	analyses, err := analyze(cmd, request)
+	_, analyses, err := c.analyze(cmd, paths)
 	if err != nil {
 		return err
 	}
@@ -119,17 +114,3 @@ func (c *imagesCommand) updateLock(ctx context.Context, cmd *cobra.Command, a *l
 	}
 	return err
 }
-
-// progressBar redraws one line of a terminal.
-type progressBar struct {
-	out   io.Writer
-	total int
-}
-
-func (b progressBar) draw(done int) {
-	const width = 30
-	filled := width * done / max(b.total, 1)
-	fmt.Fprintf(b.out, "\r%s%s %d/%d", strings.Repeat("█", filled), strings.Repeat("░", width-filled), done, b.total)
-}
-
-func (b progressBar) clear() { fmt.Fprint(b.out, "\r\x1b[K") }
