@@ -3,7 +3,9 @@ package cli
 import (
 	"errors"
 	"fmt"
+	"io/fs"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -11,6 +13,7 @@ import (
 	"github.com/rolllint/rolllint/internal/fix"
 	"github.com/rolllint/rolllint/internal/lint"
 	"github.com/rolllint/rolllint/internal/report"
+	"github.com/rolllint/rolllint/internal/suggest"
 )
 
 // lintCommand is the root command, with its flags.
@@ -88,7 +91,7 @@ func (c *lintCommand) run(cmd *cobra.Command, paths []string) error {
 	request.Select, request.Ignore = c.selected, c.ignored
 	result, err := lint.Run(cmd.Context(), request)
 	if err != nil {
-		return err
+		return explainMissingPath(cmd, paths, err)
 	}
 	filter, err := c.filter.open(cmd, result)
 	if err != nil {
@@ -122,6 +125,21 @@ func (c *lintCommand) run(cmd *cobra.Command, paths []string) error {
 		}
 	}
 	return c.conclude(cmd, findings, filter, outcome)
+}
+
+// explainMissingPath allows for a first path that is a mistyped command.
+func explainMissingPath(cmd *cobra.Command, paths []string, err error) error {
+	if !errors.Is(err, fs.ErrNotExist) || len(paths) == 0 || !strings.HasPrefix(err.Error(), paths[0]+":") {
+		return err
+	}
+	var commands []string
+	for _, command := range cmd.Commands() {
+		commands = append(commands, command.Name())
+	}
+	if nearest := suggest.Nearest(paths[0], commands); nearest != "" {
+		return fmt.Errorf("%w: did you mean the command %q?", err, nearest)
+	}
+	return err
 }
 
 func (c *lintCommand) conclude(cmd *cobra.Command, findings []finding.Finding, filter *filter, outcome *report.Report) error {

@@ -64,7 +64,9 @@ func resolve(workDir, name string) (resolved string, isDir bool, err error) {
 		resolved = filepath.Join(workDir, name)
 	}
 	info, err := os.Stat(resolved)
-	if err == nil {
+	if err == nil && !info.IsDir() && !info.Mode().IsRegular() {
+		err = fmt.Errorf("%w: send a stream to standard input, and name it as -", source.ErrSpecial)
+	} else if err == nil {
 		resolved, err = source.RealPath(resolved)
 	}
 	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
