@@ -12,6 +12,7 @@ import (
 	"github.com/rolllint/rolllint/analyzers/internal/ci"
 	"github.com/rolllint/rolllint/internal/analysis"
 	"github.com/rolllint/rolllint/internal/model"
+	"github.com/rolllint/rolllint/internal/source"
 )
 
 // Analyzer makes a unit of each playbook, and of each role and task file that
@@ -20,7 +21,7 @@ var Analyzer = analysis.Analyzer{Run: run}
 
 var (
 	playKey = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?m)^ {0,2}[- ] (?:hosts|(?:ansible\.builtin\.)?import_playbook):`)
+		return regexp.MustCompile(`(?m)^(?: {0,2}[- ] |\[.*[{ ])"?(?:hosts|(?:ansible\.builtin\.)?import_playbook)"?:`)
 	})
 	taskKey = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`(?m)^[ -]+(?:\w+\.\w+\.)?(?:k8s\w*|helm|shell|command|(?:include|import)_(?:tasks|role)):`)
@@ -29,7 +30,7 @@ var (
 
 func run(pass *analysis.Pass) {
 	names := slices.DeleteFunc(slices.Clone(pass.Files), func(name string) bool {
-		return path.Ext(name) != ".yml" && path.Ext(name) != ".yaml" || pass.Claimed(name)
+		return !source.IsYAML(name) || pass.Claimed(name)
 	})
 	const playbook, role, taskFile = 1, 2, 3
 	kinds := make([]int, len(names))
@@ -85,7 +86,7 @@ func included(name string) string { return name + ":included" }
 func startsWithList(text string) bool {
 	for line := range strings.Lines(text) {
 		if line = strings.TrimSpace(line); line != "" && line[0] != '#' && !strings.HasPrefix(line, "---") {
-			return line == "-" || strings.HasPrefix(line, "- ")
+			return line == "-" || strings.HasPrefix(line, "- ") || line[0] == '['
 		}
 	}
 	return false

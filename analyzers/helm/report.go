@@ -27,7 +27,7 @@ func (r reporter) fault(fault render.Fault, span source.Span) {
 	}
 	switch {
 	case fault.Kind == render.Broken:
-		if strings.Contains(span.File.Text, "kind: Secret") {
+		if strings.Contains(strings.NewReplacer(`"`, "", "'", "", " ", "").Replace(span.File.Text), "kind:Secret") {
 			// Its data cannot be told from the rest.
 			span.File.Whole().Conceal()
 		}

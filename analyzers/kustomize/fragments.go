@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rolllint/rolllint/analyzers/kustomize/internal/overlay"
 	"github.com/rolllint/rolllint/internal/analysis"
 	"github.com/rolllint/rolllint/internal/model"
+	"github.com/rolllint/rolllint/internal/source"
 )
 
 // claimFragments keeps the patches that no overlay uses from being judged as
@@ -32,7 +32,7 @@ func claimFragments(pass *analysis.Pass, dirs []string) {
 	}
 	unused := slices.DeleteFunc(slices.Clone(pass.Files), func(name string) bool {
 		_, owned := owner(name)
-		return !owned || !overlay.IsYAML(name) || pass.Claimed(name)
+		return !owned || !source.IsYAML(name) || pass.Claimed(name)
 	})
 	pass.Each(unused, func(name string) {
 		file, err := pass.Repo.Read(name)

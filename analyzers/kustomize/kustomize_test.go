@@ -140,14 +140,25 @@ func TestRunawayOverlaysAreRefused(t *testing.T) {
 	}
 }
 
-func TestPatchThatDoublesAnObjectIsRefused(t *testing.T) {
-	var patch strings.Builder
-	for i := range 40 {
-		fmt.Fprintf(&patch, "- {op: copy, from: /spec, path: /spec/copy%d}\n", i)
-	}
-	analysis := linttest.Analyze(t, base+"-- prod/kustomization.yaml --\nresources: [../base]\npatches: [{path: p.yaml, target: {name: app}}]\n-- prod/p.yaml --\n"+patch.String())
-	if !strings.Contains(fmt.Sprint(analysis.Skipped), "exceeding the limit") {
-		t.Errorf("skipped %v", analysis.Skipped)
+func TestCopiesThatDoubleAnObjectAreRefused(t *testing.T) {
+	const target = "targets: [{select: {name: app}, fieldPaths: [%s], options: {%s}}]}\n"
+	for _, test := range []struct {
+		list, entry string
+		refused     bool
+	}{
+		{"patches", "- {target: {name: app}, patch: '[{op: copy, from: /spec, path: /spec/copyN}]'}\n", true},
+		{"replacements", "- {source: {name: app, fieldPath: spec}, " + fmt.Sprintf(target, "spec.copyN", "create: true"), true},
+		{"replacements", "- {source: {name: app, fieldPath: spec.a}, " + fmt.Sprintf(target, "spec.a", "delimiter: /, index: -1"), true},
+		{"replacements", "- {source: {name: app, fieldPath: metadata.name}, " + fmt.Sprintf(target, "metadata.name, spec.copyN", "create: true"), false},
+	} {
+		overlay := "-- prod/kustomization.yaml --\nresources: [../base]\n" + test.list + ":\n"
+		for i := range 40 {
+			overlay += strings.ReplaceAll(test.entry, "copyN", fmt.Sprint("copy", i))
+		}
+		problems := fmt.Sprint(linttest.Analyze(t, base+overlay).Problems)
+		if strings.Contains(problems, "into itself") != test.refused {
+			t.Errorf("%s gives the problems %s", test.entry, problems)
+		}
 	}
 }
 

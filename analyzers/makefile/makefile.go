@@ -12,6 +12,7 @@ import (
 	"github.com/rolllint/rolllint/analyzers/makefile/internal/gnumake"
 	"github.com/rolllint/rolllint/internal/analysis"
 	"github.com/rolllint/rolllint/internal/model"
+	"github.com/rolllint/rolllint/internal/source"
 )
 
 // Analyzer makes a unit of each target that nothing else reaches.
@@ -31,7 +32,7 @@ func run(pass *analysis.Pass) {
 		switch base := path.Base(name); {
 		case base == "Makefile" || base == "makefile" || base == "GNUmakefile":
 			makefiles = append(makefiles, name)
-		case path.Ext(base) == ".mk" || strings.HasPrefix(base, "Makefile.") || strings.HasPrefix(base, "Makefile-"):
+		case source.Ext(base) == ".mk" || strings.HasPrefix(base, "Makefile.") || strings.HasPrefix(base, "Makefile-"):
 			fragments = append(fragments, name)
 		}
 	}

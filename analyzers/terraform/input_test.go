@@ -117,6 +117,8 @@ func TestLimits(t *testing.T) {
 		"32 MB of text":          "-- main.tf --\n" + use + "locals {\nv0 = \"x\"\n" + repeat(60, "v%[2]d = \"${local.v%[1]d}${local.v%[1]d}\"\n") + "}\n",
 		"1000000 elements":       "-- main.tf --\n" + use + "locals {\nv0 = 1\n" + repeat(60, "v%[2]d = [local.v%[1]d, local.v%[1]d]\n") + "}\n",
 		"expression nests":       "-- main.tf --\nlocals { x = " + strings.Repeat("[", 100_000) + " }\n",
+		"nests deeper":           "-- main.tf --\nlocals { x = a" + strings.Repeat("[*]", 5000) + " }\n",
+		"commas and operators":   "-- main.tf --\nlocals { x = [" + strings.Repeat("1,", 1_000_000) + "] }\n",
 		"modules nest":           repeat(60, "-- m%d/main.tf --\nmodule \"next\" { source = \"../m%d\" }\n"),
 		"larger than the limit":  "-- main.tf --\n" + strings.Repeat("# padding\n", 1<<20),
 	} {

@@ -14,6 +14,7 @@ import (
 	"github.com/rolllint/rolllint/analyzers/terraform/internal/plan"
 	"github.com/rolllint/rolllint/analyzers/terraform/internal/steps"
 	"github.com/rolllint/rolllint/internal/analysis"
+	"github.com/rolllint/rolllint/internal/source"
 )
 
 // Analyzer makes a unit of each root module: a folder that no module in scope
@@ -71,7 +72,7 @@ func withoutExamples(calls map[string][]string) map[string][]string {
 func readPlans(loader *module.Loader) map[string]bool {
 	pass, planned := loader.Pass, map[string]bool{}
 	var mu sync.Mutex
-	candidates := slices.DeleteFunc(slices.Clone(pass.Files), func(name string) bool { return path.Ext(name) != ".json" })
+	candidates := slices.DeleteFunc(slices.Clone(pass.Files), func(name string) bool { return source.Ext(name) != ".json" })
 	pass.Each(candidates, func(name string) {
 		file, err := pass.Repo.Read(name)
 		if err != nil || !plan.Is(file.Text) {

@@ -10,6 +10,7 @@ import (
 	"github.com/rolllint/rolllint/analyzers/workflow/internal/expression"
 	"github.com/rolllint/rolllint/internal/analysis"
 	"github.com/rolllint/rolllint/internal/model"
+	"github.com/rolllint/rolllint/internal/source"
 )
 
 // Analyzer makes a unit of each workflow, and of each reusable workflow and
@@ -19,7 +20,7 @@ var Analyzer = analysis.Analyzer{Run: run}
 func run(pass *analysis.Pass) {
 	var workflows, actions []string
 	for _, name := range pass.Files {
-		switch ext := path.Ext(name); {
+		switch ext := source.Ext(name); {
 		case ext != ".yml" && ext != ".yaml":
 		case strings.HasSuffix("/"+path.Dir(name), "/.github/workflows"):
 			workflows = append(workflows, name)

@@ -59,7 +59,7 @@ func Since(ctx context.Context, root, ref string) (*Files, error) {
 	for entry := range strings.SplitSeq(tree, "\x00") {
 		header, name, _ := strings.Cut(entry, "\t")
 		files.blobs[name] = header[strings.LastIndexByte(header, ' ')+1:]
-		if slices.Contains(declarative, path.Ext(name)) {
+		if slices.Contains(declarative, source.Ext(name)) {
 			if _, err := os.Lstat(repo.Abs(name)); errors.Is(err, fs.ErrNotExist) {
 				files.thinned[path.Dir(name)] = true
 			}

@@ -5,9 +5,11 @@ import (
 	"encoding/json"
 	"io"
 	"slices"
+	"strings"
 
 	"github.com/open-policy-agent/opa/v1/ast"
 
+	"github.com/rolllint/rolllint/internal/plain"
 	"github.com/rolllint/rolllint/internal/subjects"
 )
 
@@ -18,7 +20,8 @@ func Inputs(ctx context.Context, request Request, w io.Writer, names ...string) 
 	if err != nil {
 		return err
 	}
-	encoder := json.NewEncoder(w)
+	var line strings.Builder
+	encoder := json.NewEncoder(&line)
 	encoder.SetEscapeHTML(false)
 	for _, a := range analyses {
 		for _, document := range documents(a) {
@@ -29,7 +32,11 @@ func Inputs(ctx context.Context, request Request, w io.Writer, names ...string) 
 			if err != nil {
 				return err
 			}
+			line.Reset()
 			if err := encoder.Encode(content); err != nil {
+				return err
+			}
+			if _, err := io.WriteString(w, plain.JSON(line.String())); err != nil {
 				return err
 			}
 		}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"path"
 	"slices"
 	"strings"
 
@@ -12,6 +11,7 @@ import (
 	"github.com/rolllint/rolllint/internal/engine"
 	"github.com/rolllint/rolllint/internal/finding"
 	"github.com/rolllint/rolllint/internal/model"
+	"github.com/rolllint/rolllint/internal/source"
 	"github.com/rolllint/rolllint/internal/subjects"
 	"github.com/rolllint/rolllint/internal/suggest"
 	"github.com/rolllint/rolllint/internal/triage"
@@ -149,7 +149,7 @@ func judgeUnits(ctx context.Context, rules *engine.Engine, a *Analysis) ([]findi
 			}
 		}()
 		found[i], errs[i] = rules.JudgeUnit(ctx, a.Project.Index(a.Units[i]))
-		if len(found[i]) > 0 && (a.Project.Repo.IsDir(a.Units[i].Path) || path.Ext(a.Units[i].Path) == ".json") {
+		if len(found[i]) > 0 && (a.Project.Repo.IsDir(a.Units[i].Path) || source.Ext(a.Units[i].Path) == ".json") {
 			for j := range found[i] {
 				found[i][j].Folder = a.Units[i].Path
 			}

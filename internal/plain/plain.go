@@ -3,6 +3,7 @@
 package plain
 
 import (
+	"fmt"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -57,6 +58,22 @@ func Lines(text string) string {
 		lines[i] = Line(Source(line))
 	}
 	return strings.Join(lines, "\n")
+}
+
+var jsonCommands = strings.NewReplacer("##[", `##\u005b`, "##vso[", `##vso\u005b`)
+
+// JSON defuses encoded JSON, which stays exact for a decoder. All that it escapes
+// can stand only inside a string.
+func JSON(encoded string) string {
+	var out strings.Builder
+	for _, r := range jsonCommands.Replace(encoded) {
+		if r != '\n' && Hidden(r) {
+			fmt.Fprintf(&out, `\u%04x`, r)
+		} else {
+			out.WriteRune(r)
+		}
+	}
+	return out.String()
 }
 
 // Width returns the number of terminal cells that text takes.

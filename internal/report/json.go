@@ -3,8 +3,6 @@ package report
 import (
 	"bytes"
 	"encoding/json"
-	"fmt"
-	"strings"
 
 	"github.com/rolllint/rolllint/internal/finding"
 	"github.com/rolllint/rolllint/internal/plain"
@@ -135,21 +133,8 @@ func each[From, To any](items []From, convert func(From) To) []To {
 	return converted
 }
 
-var jsonCommands = strings.NewReplacer("##[", `##\u005b`, "##vso[", `##vso\u005b`)
-
-// encodeJSON keeps file names and edits exact for a decoder, yet harmless in a
-// log. All that it escapes can stand only inside a string.
 func encodeJSON(out *bytes.Buffer, document any) error {
 	encoded, err := json.MarshalIndent(document, "", "  ")
-	if err != nil {
-		return err
-	}
-	for _, r := range jsonCommands.Replace(string(encoded)) + "\n" {
-		if r != '\n' && plain.Hidden(r) {
-			fmt.Fprintf(out, `\u%04x`, r)
-		} else {
-			out.WriteRune(r)
-		}
-	}
-	return nil
+	out.WriteString(plain.JSON(string(encoded)) + "\n")
+	return err
 }

@@ -107,6 +107,10 @@ func (r *Repo) Resolve(name string) (string, error) {
 		if kind, err := r.typeOf(inDir); err != nil || kind&fs.ModeSymlink == 0 {
 			return inDir, err
 		}
+		// Stat words a loop of links better than EvalSymlinks does.
+		if _, err := os.Stat(r.Abs(inDir)); err != nil {
+			return "", withoutPath(err)
+		}
 		target, err := filepath.EvalSymlinks(r.Abs(inDir))
 		if err != nil {
 			return "", withoutPath(err)
@@ -257,6 +261,12 @@ func (r *Repo) Add(file *File) {
 func (r *Repo) Unread(name string) Span {
 	return (&File{Path: name, Name: r.Name(name)}).Whole()
 }
+
+// Ext returns the extension of a path in lower case.
+func Ext(name string) string { return strings.ToLower(path.Ext(name)) }
+
+// IsYAML reports whether a path has the extension of a YAML file.
+func IsYAML(name string) bool { return Ext(name) == ".yaml" || Ext(name) == ".yml" }
 
 // Within reports whether name is dir or lies below it.
 func Within(dir, name string) bool {

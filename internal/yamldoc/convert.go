@@ -35,7 +35,7 @@ type anchored struct {
 func (c *converter) convert(node *yaml.Node, depth int) (*model.Value, int) {
 	start := c.offset(node)
 	if depth > MaxDepth {
-		return c.fail(start, fmt.Sprintf("nested deeper than the limit of %d levels", MaxDepth))
+		return c.fail(start, tooDeep)
 	}
 	if node.Kind == yaml.AliasNode {
 		return c.alias(node, start)
@@ -76,7 +76,7 @@ func (c *converter) convert(node *yaml.Node, depth int) (*model.Value, int) {
 func (c *converter) alias(node *yaml.Node, start int) (*model.Value, int) {
 	target, done := c.anchors[node.Alias]
 	if !done {
-		return c.fail(start, fmt.Sprintf("the anchor %q contains itself", node.Value))
+		return c.fail(start, "the anchor contains itself")
 	}
 	c.count += target.size
 	if c.aliased += target.size; c.aliased > MaxAliased {

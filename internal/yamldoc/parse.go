@@ -5,6 +5,7 @@ package yamldoc
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"iter"
 	"regexp"
 	"sort"
@@ -23,6 +24,9 @@ const (
 	// MaxAliased is how many values aliases may add.
 	MaxAliased = 1_000_000
 )
+
+// MaxValues bounds a whole text, as each value takes some hundred bytes of memory.
+const MaxValues = 2_000_000
 
 // Error is a document that does not parse, or is past a limit.
 type Error struct {
@@ -46,6 +50,10 @@ func AsError(err error) *Error {
 // does. A broken document costs only itself: the first is returned as an *Error
 // beside the others.
 func Parse(text source.Excerpt) ([]*model.Value, error) {
+	if hasTooManyValues(text.Text) {
+		cause := fmt.Sprintf("it holds more than the limit of %d values", MaxValues)
+		return nil, &Error{Span: text.Locate(0, 0), Cause: cause, Document: text.Text}
+	}
 	if values, ok := parseJSON(text); ok {
 		return values, nil
 	}
@@ -60,6 +68,18 @@ func Parse(text source.Excerpt) ([]*model.Value, error) {
 		}
 	}
 	return values, first
+}
+
+// hasTooManyValues counts the signs that can start a value, as parsing is the cost to avoid.
+func hasTooManyValues(text string) bool {
+	if len(text) <= MaxValues {
+		return false
+	}
+	count := 0
+	for _, sign := range []string{",", ":", "[", "? ", "?\n", "- ", "-\n"} {
+		count += strings.Count(text, sign)
+	}
+	return count > MaxValues
 }
 
 // documents cuts at "---" lines before parsing, as kubectl does.
@@ -113,10 +133,13 @@ func parseYAML(text source.Excerpt) (*model.Value, error) {
 	return value, nil
 }
 
+var tooDeep = fmt.Sprintf("nested deeper than the limit of %d levels", MaxDepth)
+
 var errorLine = regexp.MustCompile(`^line (\d+): `)
 
 func syntaxError(text source.Excerpt, err error) *Error {
 	cause := strings.TrimPrefix(err.Error(), "yaml: ")
+	cause = strings.Replace(cause, "exceeded max depth of 10000", tooDeep, 1)
 	lines := source.LineStarts(text.Text)
 	line := 1
 	if match := errorLine.FindStringSubmatch(cause); match != nil {

@@ -42,6 +42,17 @@ func TestScalarsAreReadAsKubernetesDoes(t *testing.T) {
 	}
 }
 
+func TestLimitsAreNamed(t *testing.T) {
+	for text, limit := range map[string]string{
+		strings.Repeat("[", 20_000):                 "limit of 500 levels",
+		"[" + strings.Repeat("1,", MaxValues) + "]": "limit of 2000000 values",
+	} {
+		if _, _, err := parse(text); err == nil || !strings.Contains(err.Error(), limit) {
+			t.Errorf("got %v, want the %s", err, limit)
+		}
+	}
+}
+
 func TestErrorsHaveTheirLine(t *testing.T) {
 	for text, line := range map[string]int{
 		"a: 1\n---\nb: 1\nc: d: e\n":                  4,

@@ -223,3 +223,10 @@ func FuzzAnalyze(f *testing.F) {
 		}
 	})
 }
+
+func TestEndlessGoExpressionIsSkipped(t *testing.T) {
+	result := analyze(t, t.TempDir(), "a.go", "package a\nvar _ = d.Status.ReadyReplicas"+strings.Repeat("+1", 50_000))
+	if !strings.Contains(fmt.Sprint(result.Skipped), "deeper than the limit") {
+		t.Errorf("skipped %v", result.Skipped)
+	}
+}

@@ -52,7 +52,7 @@ type program struct {
 func (l *Language) Run(pass *analysis.Pass) {
 	p := &program{Language: l, pass: pass, folders: map[string][]string{}}
 	for _, name := range pass.Files {
-		if strings.HasSuffix(name, l.Extension) {
+		if source.Ext(name) == l.Extension {
 			p.folders[path.Dir(name)] = append(p.folders[path.Dir(name)], name)
 		}
 	}

@@ -54,7 +54,7 @@ func versionIn(w *facts.Workload, value *model.Value) (Version, bool) {
 		return version, version.Traced
 	}
 	// One chart value gives both the label and the tag.
-	version.Traced = w.Step.Parent != nil && w.Step.Parent.Release != nil && !w.Inferred && value.KeySpan.Text() == "tag"
+	version.Traced = w.Step.Parent != nil && w.Step.Parent.Release != nil && !w.Inferred && strings.Trim(value.KeySpan.Text(), `"'`) == "tag"
 	return version, version.Traced || value.Key == "app.kubernetes.io/version"
 }
 

@@ -13,6 +13,7 @@ import (
 	"github.com/rolllint/rolllint/analyzers/internal/compose"
 	"github.com/rolllint/rolllint/internal/analysis"
 	"github.com/rolllint/rolllint/internal/model"
+	"github.com/rolllint/rolllint/internal/source"
 	"github.com/rolllint/rolllint/internal/yamldoc"
 )
 
@@ -85,7 +86,7 @@ func (f *forest) directory(root, dir string, options *model.Value) ([]*model.Obj
 		name := path.Join(dir, item.Name())
 		var more []*model.Object
 		ok := true
-		switch extension := path.Ext(name); {
+		switch extension := source.Ext(name); {
 		case item.IsDir():
 			if options.Get("recurse").AsBool().Is(true) && item.Name() != ".git" {
 				more, ok = f.directory(root, name, options)

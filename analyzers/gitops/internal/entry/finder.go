@@ -31,7 +31,7 @@ func NewFinder(pass *analysis.Pass) *Finder {
 // Objects returns the objects, as written, of the files that hold one of the markers.
 func (f *Finder) Objects(markers ...string) []*model.Object {
 	names := slices.DeleteFunc(slices.Clone(f.pass.Files), func(name string) bool {
-		return path.Ext(name) != ".yaml" && path.Ext(name) != ".yml"
+		return !source.IsYAML(name)
 	})
 	found := make([][]*model.Object, len(names))
 	f.pass.Each(names, func(name string) {

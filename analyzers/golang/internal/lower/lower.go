@@ -3,6 +3,7 @@ package lower
 
 import (
 	"errors"
+	"fmt"
 	"go/ast"
 	"go/parser"
 	"go/scanner"
@@ -38,6 +39,9 @@ func Parse(text string) (*tree.Node, error) {
 	} else if err != nil {
 		return nil, err
 	}
+	if deep := tooDeep(file); deep != nil {
+		return nil, &tree.Error{Offset: files.Position(deep.Pos()).Offset, Cause: fmt.Sprintf("the code nests deeper than the limit of %d levels", maxDepth)}
+	}
 	l := &lowerer{file: files.File(file.FileStart), imports: map[string]string{}}
 	for _, spec := range file.Imports {
 		imported, _ := strconv.Unquote(spec.Path.Value)
@@ -52,6 +56,20 @@ func Parse(text string) (*tree.Node, error) {
 		root.Kids = append(root.Kids, l.declaration(declaration)...)
 	}
 	return root, nil
+}
+
+// maxDepth keeps lowering linear, as a node finds its own ends by descending to them.
+const maxDepth = 1000
+
+// tooDeep returns the first node below maxDepth.
+func tooDeep(file *ast.File) (deep ast.Node) {
+	ast.PreorderStack(file, nil, func(node ast.Node, stack []ast.Node) bool {
+		if deep == nil && len(stack) > maxDepth {
+			deep = node
+		}
+		return deep == nil
+	})
+	return deep
 }
 
 func (l *lowerer) node(kind tree.Kind, at ast.Node, text string, kids ...*tree.Node) *tree.Node {

@@ -17,8 +17,9 @@ import (
 // Limits on one build. Bases that each include the next one twice double the
 // work at every level.
 const (
-	MaxDepth = 100
-	MaxSize  = 20_000
+	MaxDepth   = 100
+	MaxBases   = 2000
+	MaxObjects = 20_000
 )
 
 // Loader reads overlays, each once. It claims what it reads and reports what it
@@ -153,7 +154,7 @@ func (l *Loader) scan(root, dir string) []*model.Value {
 		case strings.HasPrefix(entry.Name(), "."):
 		case entry.IsDir() && Find(l.pass, path.Join(root, name)) == "":
 			resources = append(resources, l.scan(root, name)...)
-		case entry.IsDir(), IsYAML(name):
+		case entry.IsDir(), source.IsYAML(name):
 			resources = append(resources, compose.Text("", name))
 		}
 	}
@@ -165,7 +166,7 @@ func (l *Loader) follow(dir, name string, spec *model.Value) *Overlay {
 	defer func() { l.open = l.open[:len(l.open)-1] }()
 	l.pass.Claim(dir)
 
-	o := &Overlay{Dir: dir, Path: name, Spec: spec, size: 1}
+	o := &Overlay{Dir: dir, Path: name, Spec: spec, bases: 1}
 	for _, entry := range slices.Concat(spec.Get("resources").Elements(), spec.Get("bases").Elements()) {
 		l.addResource(o, entry)
 	}
@@ -180,9 +181,14 @@ func (l *Loader) follow(dir, name string, spec *model.Value) *Overlay {
 	l.addPatches(o)
 	l.addPlugins(o)
 	l.addSettings(o)
-	if o.size > MaxSize {
+	if o.bases > MaxBases || o.objects > MaxObjects {
 		l.pass.Broken(spec.Span.FirstLine().Or(l.pass.Repo.Unread(name)),
-			fmt.Sprintf("the overlay includes more than the limit of %d bases and objects", MaxSize))
+			fmt.Sprintf("the overlay includes more than the limit of %d bases or %d objects", MaxBases, MaxObjects))
+		return nil
+	}
+	if entry := runaway(o); entry != nil {
+		l.pass.Broken(entry.Span.FirstLine().Or(l.pass.Repo.Unread(name)),
+			fmt.Sprintf("copies of a field into itself make it grow more than the limit of %d times", MaxGrowth))
 		return nil
 	}
 	return o
@@ -201,7 +207,7 @@ func (l *Loader) addResource(o *Overlay, entry *model.Value) {
 		objects, complete := l.pass.Manifests.Path(target, false)
 		o.Resources = append(o.Resources, Resource{Objects: objects})
 		o.Partial = o.Partial || !complete
-		o.size += len(objects)
+		o.objects += len(objects)
 	}
 }
 
@@ -223,7 +229,7 @@ func (l *Loader) include(o *Overlay, entry *model.Value, dir string) *Overlay {
 		return nil
 	}
 	o.Partial = o.Partial || included.Partial
-	o.size += included.size
+	o.bases, o.objects = o.bases+included.bases, o.objects+included.objects
 	return included
 }
 

@@ -34,8 +34,10 @@ type Overlay struct {
 
 	// Partial marks an overlay of which something, at any depth, was left out.
 	Partial bool
-	// size counts the overlays and objects that a build visits, with repeats.
-	size int
+	// bases and objects count what a build visits, with repeats.
+	bases, objects int
+	// copies are the fields that were written from others, here and in what is included.
+	copies []copied
 }
 
 // Resource is an entry of "resources": the objects of a file, or a base.
@@ -95,6 +97,3 @@ func IsFile(name string) bool {
 	}
 	return false
 }
-
-// IsYAML reports whether a path has the extension of a YAML file.
-func IsYAML(name string) bool { return path.Ext(name) == ".yaml" || path.Ext(name) == ".yml" }

@@ -114,7 +114,7 @@ func succeed() value.Verdict { return value.Decided(true) }
 func (in *interpreter) andOr(command *syntax.BinaryCmd) value.Verdict {
 	steps := len(in.unit.Steps)
 	test := in.run(command.X)
-	if in.left != notLeft {
+	if in.left != notLeft || in.exhausted() {
 		return test
 	}
 	c := choice{test: test, tested: slices.Clip(in.since(steps)), span: in.script.place(command).Span()}

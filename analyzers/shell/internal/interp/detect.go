@@ -11,7 +11,7 @@ import (
 
 // MayBeScript reports whether a file's name allows it to be a shell script.
 func MayBeScript(name string) bool {
-	extension := path.Ext(name)
+	extension := source.Ext(name)
 	return extension == "" && path.Base(name) != "Makefile" || argv.Among(extension, ".sh .bash .ksh")
 }
 

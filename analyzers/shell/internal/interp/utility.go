@@ -9,6 +9,7 @@ import (
 	"github.com/rolllint/rolllint/analyzers/shell/internal/argv"
 	"github.com/rolllint/rolllint/analyzers/shell/internal/value"
 	"github.com/rolllint/rolllint/internal/model"
+	"github.com/rolllint/rolllint/internal/source"
 )
 
 // utility returns what a program prints that always succeeds.
@@ -139,7 +140,7 @@ func (in *interpreter) copyFile(operands []argv.Arg) {
 	if found, ok := dir.Find(to); ok && in.files.Repo.IsDir(found) || strings.HasSuffix(string(to), "/") {
 		to += "/" + model.Text(path.Base(string(from)))
 	}
-	if argv.Among(path.Ext(string(to)), ".yaml .yml .json") {
+	if argv.Among(source.Ext(string(to)), ".yaml .yml .json") {
 		dir.Write(to, dir.Read(from))
 	}
 }

@@ -1,7 +1,6 @@
 package tools
 
 import (
-	"path"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/labels"
@@ -82,7 +81,7 @@ func (c Call) readPath(b *batch, name model.Text, recursive bool, span source.Sp
 		files := append(c.Dir.Glob(c.Dir.Enter(name)+"/*"), changed...)
 		slices.Sort(files)
 		for _, file := range slices.Compact(files) {
-			if argv.Among(path.Ext(string(file)), ".yaml .yml .json") {
+			if argv.Among(source.Ext(string(file)), ".yaml .yml .json") {
 				c.readPath(b, file, false, span)
 			}
 		}

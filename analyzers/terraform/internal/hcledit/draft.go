@@ -49,7 +49,7 @@ func edit(at source.Span, isObject bool, change func(*draft) bool) []source.Edit
 
 // blockAt returns the top-level block in which a span starts, or nil.
 func blockAt(at source.Span) (*hclsyntax.Block, source.Span) {
-	if at.IsZero() || !module.IsConfig(at.File.Path) || strings.HasSuffix(at.File.Path, ".json") {
+	if at.IsZero() || !module.IsConfig(at.File.Path) || source.Ext(at.File.Path) == ".json" {
 		return nil, source.Span{}
 	}
 	// The span is most often a block's own start, which spares parsing a long file.

@@ -23,12 +23,17 @@ type Loader struct {
 
 // IsConfig reports whether a file is part of a module's configuration.
 func IsConfig(name string) bool {
-	extension := path.Ext(strings.TrimSuffix(name, ".json"))
+	extension := path.Ext(nativeName(name))
 	return (extension == ".tf" || extension == ".tofu") && !strings.HasPrefix(path.Base(name), ".")
 }
 
+// nativeName returns a file's name in lower case, and without ".json".
+func nativeName(name string) string {
+	return strings.TrimSuffix(strings.ToLower(path.Base(name)), ".json")
+}
+
 func isOverride(name string) bool {
-	base := strings.TrimSuffix(path.Base(name), ".json")
+	base := nativeName(name)
 	base = strings.TrimSuffix(base, path.Ext(base))
 	return base == "override" || strings.HasSuffix(base, "_override")
 }

@@ -15,6 +15,7 @@ import (
 // memory for each token.
 const (
 	maxFileSize = 8 << 20
+	maxSymbols  = 1_000_000
 	maxNesting  = 2000
 )
 
@@ -57,7 +58,7 @@ func parseWith(file *source.File, lex reader[hclsyntax.Tokens], parse reader[hcl
 }
 
 func parseAs(file *source.File, schema jsonSchema) (*hclsyntax.Body, *model.Problem) {
-	if strings.HasSuffix(file.Path, ".json") {
+	if source.Ext(file.Path) == ".json" {
 		return parseJSON(file, schema)
 	}
 	return Parse(file)
@@ -81,7 +82,12 @@ func refuse(file *source.File, text []byte, lex reader[hclsyntax.Tokens]) *model
 	if len(text) > maxFileSize {
 		return &model.Problem{Span: file.Span(0, 0), Cause: fmt.Sprintf("the file is larger than the limit of %d MiB for Terraform", maxFileSize>>20)}
 	}
-	if !mayNestTooDeep(text) {
+	symbols := countSymbols(text)
+	if symbols > maxSymbols {
+		return &model.Problem{Span: file.Span(0, 0), Cause: fmt.Sprintf("the file has more than the limit of %d brackets, commas and operators", maxSymbols)}
+	}
+	// Each level takes a symbol, which spares nearly all files a second lexing.
+	if symbols <= maxNesting {
 		return nil
 	}
 	tokens, _ := lex(text, file.Path, hcl.InitialPos)
@@ -94,16 +100,15 @@ func refuse(file *source.File, text []byte, lex reader[hclsyntax.Tokens]) *model
 	return nil
 }
 
-// mayNestTooDeep spares nearly all files a second lexing: each level takes a symbol.
-func mayNestTooDeep(text []byte) bool {
+func countSymbols(text []byte) int {
 	symbols := 0
 	for _, b := range text {
 		switch b {
-		case '(', '[', '{', '!', '-', '?', '+', '*', '/', '%', '<', '>', '&', '|':
+		case '(', '[', '{', '!', '-', '?', '+', '*', '/', '%', '<', '>', '&', '|', '=', '.', ',':
 			symbols++
 		}
 	}
-	return symbols > maxNesting
+	return symbols
 }
 
 // tooDeep returns the token at which brackets and chained operators pass the limit.
@@ -118,10 +123,15 @@ func tooDeep(tokens hclsyntax.Tokens) *hclsyntax.Token {
 			if last := len(starts) - 1; last > 0 {
 				depth, starts = starts[last]-1, starts[:last]
 			}
+			// An index or a splat wraps all that comes before it.
+			if token.Type == hclsyntax.TokenCBrack {
+				depth++
+			}
 		case hclsyntax.TokenComma, hclsyntax.TokenEqual:
 			depth = starts[len(starts)-1]
 		case hclsyntax.TokenBang, hclsyntax.TokenMinus, hclsyntax.TokenQuestion, hclsyntax.TokenPlus, hclsyntax.TokenStar,
-			hclsyntax.TokenSlash, hclsyntax.TokenPercent, hclsyntax.TokenLessThan, hclsyntax.TokenGreaterThan, hclsyntax.TokenAnd, hclsyntax.TokenOr:
+			hclsyntax.TokenSlash, hclsyntax.TokenPercent, hclsyntax.TokenLessThan, hclsyntax.TokenGreaterThan, hclsyntax.TokenAnd, hclsyntax.TokenOr,
+			hclsyntax.TokenEqualOp, hclsyntax.TokenNotEqual, hclsyntax.TokenLessThanEq, hclsyntax.TokenGreaterThanEq:
 			depth++
 		}
 		if depth > maxNesting {

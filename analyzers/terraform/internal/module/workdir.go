@@ -20,7 +20,7 @@ type Assignment struct {
 func (l *Loader) AutomaticVarFiles(dir string) []string {
 	var named, automatic []string
 	for _, name := range l.VarFiles(dir) {
-		switch base := strings.TrimSuffix(path.Base(name), ".json"); {
+		switch base := nativeName(name); {
 		case base == "terraform.tfvars":
 			named = append(named, name)
 		case strings.HasSuffix(base, ".auto.tfvars"):
@@ -32,7 +32,7 @@ func (l *Loader) AutomaticVarFiles(dir string) []string {
 
 // VarFiles lists all variables files in a folder.
 func (l *Loader) VarFiles(dir string) []string {
-	return l.list(dir, func(name string) bool { return path.Ext(strings.TrimSuffix(name, ".json")) == ".tfvars" })
+	return l.list(dir, func(name string) bool { return path.Ext(nativeName(name)) == ".tfvars" })
 }
 
 // Assignments reads a variables file. ok is false if it is broken.
