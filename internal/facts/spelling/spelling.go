@@ -85,15 +85,19 @@ func (c *checker) walk(value *model.Value, structure reflect.Type, path []string
 
 func (c *checker) judge(mistake Mistake, known map[string]reflect.Type) {
 	key := mistake.Field.Key
-	_, hasStrategy := known["strategy"]
-	_, hasUpdateStrategy := known["updateStrategy"]
+	isKnown := func(name string) bool {
+		_, found := known[name]
+		return found && slices.Contains(rolloutFields, name)
+	}
 	switch {
-	case key == "strategy" && hasUpdateStrategy:
+	case key == "strategy" && isKnown("updateStrategy"):
 		mistake.Meant = "updateStrategy"
-	case key == "updateStrategy" && hasStrategy:
+	case key == "updateStrategy" && isKnown("strategy"):
 		mistake.Meant = "strategy"
 	case slices.Contains(rolloutFields, key):
 		mistake.Home = c.home(mistake.Path)
+	case isKnown(key + "Seconds"):
+		mistake.Meant = key + "Seconds"
 	default:
 		nearest := suggest.Nearest(key, slices.Sorted(maps.Keys(known)))
 		if slices.Contains(rolloutFields, nearest) && isSlip(key, nearest) {
