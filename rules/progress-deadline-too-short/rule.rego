@@ -40,7 +40,7 @@ verdict := {"severity": "error", "because": sprintf("a pod cannot be ready in un
 	input.start.fixed > deadline
 }
 
-else := {"severity": "warning", "because": sprintf("a pod is allowed %s to start", [words.duration(input.start.allowed)])} if {
+else := {"severity": allowance_severity, "because": sprintf("a pod is allowed %s to start", [words.duration(input.start.allowed)])} if {
 	input.start.allowed > deadline
 }
 
@@ -50,6 +50,14 @@ else := {"severity": unreached_severity, "because": sprintf("the timeout was rai
 	input.wait.timeout.written
 	input.wait.timeout.value > deadline
 }
+
+# Teams raise the deadline to failures × period, and leave out a short delay.
+allowance_severity := "note" if {
+	deadline > 600
+	input.start.allowed <= deadline * 1.05
+}
+
+else := "warning"
 
 # A timeout over several workloads may have been raised for another of them.
 unreached_severity := "warning" if input.alone
