@@ -1,6 +1,7 @@
 package model
 
 import (
+	"slices"
 	"time"
 
 	"github.com/rolllint/rolllint/internal/source"
@@ -51,6 +52,8 @@ type Step struct {
 	Hook []string
 	// Via lists the calls that reach the step, outermost first.
 	Via []Reference
+	// Guards are the unknown conditions under which the step exists.
+	Guards []Guard
 	// Borrowed lists the values that the step takes from variables.
 	Borrowed []Borrowed
 
@@ -66,6 +69,19 @@ type Step struct {
 type Reference struct {
 	Name Text
 	Span source.Span
+}
+
+// Guard says that a condition, which is a hole, has a value.
+type Guard struct {
+	Condition Text
+	Holds     bool
+}
+
+// Excludes reports whether two steps never exist in one deploy.
+func (s *Step) Excludes(other *Step) bool {
+	return slices.ContainsFunc(s.Guards, func(guard Guard) bool {
+		return slices.Contains(other.Guards, Guard{guard.Condition, !guard.Holds})
+	})
 }
 
 // Borrowed is a value that is written at Origin, and that a step uses at Site.
@@ -103,6 +119,8 @@ const (
 type Manner struct {
 	// Conditional: it is in a branch that may not be taken.
 	Conditional bool
+	// Concurrent: it runs beside whatever it is not ordered with, whichever tools its parts run.
+	Concurrent bool
 	// Retried: a loop or wrapper runs it again when it fails.
 	Retried bool
 	// Background: what follows does not wait for it.

@@ -95,7 +95,9 @@ func kindGap(u *facts.Unit, object *model.Object) (gap Gap, open bool) {
 			candidates = append(candidates, Gap{Provider: in.Party, Relation: installRelation(u, in, object), Operator: true})
 		}
 	}
-	candidates = slices.DeleteFunc(candidates, func(c Gap) bool { return c.Provider.Step.Cluster != object.Step.Cluster })
+	candidates = slices.DeleteFunc(candidates, func(c Gap) bool {
+		return c.Provider.Step.Cluster != object.Step.Cluster || vertexOf(c.Provider.Step).Excludes(vertexOf(object.Step))
+	})
 	if len(candidates) == 0 {
 		return gap, false
 	}

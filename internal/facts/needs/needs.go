@@ -115,13 +115,25 @@ func inGraph(step *model.Step) bool {
 	return false
 }
 
+// vertexOf returns the step that a graph orders: for a part of a release the
+// release, and for a provisioner's command its resource.
+func vertexOf(step *model.Step) *model.Step {
+	for outer := step; outer != nil; outer = outer.Parent {
+		if outer.Manner.Concurrent {
+			return outer
+		}
+	}
+	return order.Top(step)
+}
+
 // relate says how a provider in another step falls short, and "" if it does not.
 func relate(u *facts.Unit, provider, needer *model.Step) Relation {
+	concurrent := func(step *model.Step) bool { return inGraph(step) || vertexOf(step).Manner.Concurrent }
 	switch graph := u.Order(); {
-	case graph.Before(provider, needer):
+	case graph.Before(provider, needer), vertexOf(provider).Excludes(vertexOf(needer)):
 	case graph.Before(needer, provider):
 		return Later
-	case inGraph(provider) && inGraph(needer) && order.Top(provider) != order.Top(needer) && !graph.StartsBefore(provider, needer):
+	case concurrent(provider) && concurrent(needer) && vertexOf(provider) != vertexOf(needer) && !graph.StartsBefore(provider, needer):
 		return Unordered
 	}
 	return ""

@@ -34,6 +34,7 @@ func isLocal(provisioner *hclsyntax.Block) bool {
 func provision(unit *model.Unit, step *model.Step, each *instance.Instance) {
 	var last []*model.Step
 	for _, provisioner := range provisioners(each.Block) {
+		step.Manner.Concurrent = true
 		scope := each.Scope.With("self", each.Value())
 		template := model.Step{Parent: step, Via: step.Via, Manner: model.Manner{Conditional: each.Doubtful}}
 		if onFailure := provisioner.Body.Attributes["on_failure"]; onFailure != nil && module.Dotted(onFailure.Expr) == "continue" {

@@ -71,6 +71,9 @@ func (b *builder) resource(each *instance.Instance, after []*model.Step, read re
 
 func newStep(each *instance.Instance, after []*model.Step) *model.Step {
 	step := &model.Step{Title: each.Address, Span: each.Scope.Span(each.Block), After: after, Manner: model.Manner{Conditional: each.Doubtful}}
+	if each.Doubtful {
+		step.Guards = each.Guards()
+	}
 	for _, call := range each.Module.Calls() {
 		step.Via = append(step.Via, model.Reference{Name: model.Text(call.Address), Span: header(call)})
 	}
