@@ -8,10 +8,9 @@ import (
 	"os"
 
 	"github.com/rolllint/rolllint/internal/cli"
-	"github.com/rolllint/rolllint/internal/gcpace"
 )
 
 func main() {
-	gcpace.Start()
+	delayCollection()
 	os.Exit(cli.Main(context.Background(), os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
 }
