@@ -89,7 +89,7 @@ func Truth(value *model.Value) model.Truth {
 
 // Evaluate returns the value of an expression, which is unknown if it does not parse.
 func (c Context) Evaluate(text string) *model.Value {
-	p := &parser{context: c, text: text}
+	p := &parser{context: c, text: text, failed: len(text) > maxLength}
 	if value := p.or(); !p.failed && strings.TrimSpace(text[p.at:]) == "" {
 		return value
 	}

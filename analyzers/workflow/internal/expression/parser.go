@@ -9,8 +9,11 @@ import (
 	"github.com/rolllint/rolllint/internal/yamldoc"
 )
 
-// maxDepth is GitHub's own limit on nesting.
-const maxDepth = 50
+// GitHub's own limits on one expression.
+const (
+	maxDepth  = 50
+	maxLength = 21_000
+)
 
 // parser evaluates as it reads.
 type parser struct {
