@@ -140,6 +140,14 @@ func TestRunawayOverlaysAreRefused(t *testing.T) {
 	}
 }
 
+func TestTransformOfTooManyObjectsIsSkipped(t *testing.T) {
+	objects := strings.Repeat("---\n{apiVersion: v1, kind: ConfigMap, metadata: {name: a}}\n", 5001)
+	analysis := linttest.Analyze(t, "-- kustomization.yaml --\nresources: [all.yaml]\nnamePrefix: a\n-- all.yaml --\n"+objects)
+	if !strings.Contains(fmt.Sprint(analysis.Skipped), "more than the limit") {
+		t.Errorf("skipped %v", analysis.Skipped)
+	}
+}
+
 func TestCopiesThatDoubleAnObjectAreRefused(t *testing.T) {
 	const target = "targets: [{select: {name: app}, fieldPaths: [%s], options: {%s}}]}\n"
 	for _, test := range []struct {

@@ -70,6 +70,9 @@ type KeyedFile struct {
 	File *source.File
 }
 
+// Size returns the number of objects that a build reads, with repeats.
+func (o *Overlay) Size() int { return o.objects }
+
 // IsComponent reports whether the overlay only changes what includes it.
 func (o *Overlay) IsComponent() bool { return o.Spec.Get("kind").Str() == "Component" }
 

@@ -2,6 +2,7 @@ package render
 
 import (
 	"errors"
+	"fmt"
 	"regexp"
 	"slices"
 	"strconv"
@@ -20,9 +21,15 @@ import (
 
 var errUnexplained = errors.New("run kustomize build on it to see why")
 
+// maxTransformed is what the library, whose time grows with its square, does in about 30 s.
+const maxTransformed = 5000
+
 // build runs the library. A lenient build passes over whatever refers to an
 // object that is not there.
 func build(o *overlay.Overlay, lenient bool) ([]*model.Object, error) {
+	if o.Size() > maxTransformed {
+		return nil, fmt.Errorf("it transforms more than the limit of %d objects", maxTransformed)
+	}
 	s := newStage(o, lenient)
 	resources, err := s.run(s.add(o))
 	if err != nil {
