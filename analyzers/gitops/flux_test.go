@@ -132,7 +132,7 @@ clusters/a
 			archive: "-- clusters/a/apps.yaml --\n" + kustomization("apps", "./apps", "") + apps,
 			paths:   []string{"apps"},
 			want: `
-clusters/a (partial)
+clusters/a
   0 Flux sync of clusters/a; Kustomization flux/apps
   1 Kustomization "apps"; ConfigMap a
 `,
@@ -143,7 +143,7 @@ clusters/a (partial)
 			want: `
 . (partial)
   0 web.yaml; HelmRelease flux/web
-  1 HelmRelease "web"; started by 0; misses flux/db; limit 9m0s
+  1 HelmRelease "web"; started by 0; limit 9m0s
   2 HelmRelease "web"; in 1; limit 9m0s
 `,
 		},

@@ -77,9 +77,10 @@ Pulumi.yaml safe
 `,
 			want: `
 Pulumi.yaml
-  0 web; waits; limit 1m0s
+  0 web
   1 more; after 0; Service more
-  2 web; in 0; waits; limit 1m0s; ConfigMap shop/given
+  2 web; in 0; waits; limit 1m0s
+  3 web; in 2; waits; limit 1m0s; ConfigMap shop/given
 `,
 		},
 	}

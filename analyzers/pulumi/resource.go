@@ -70,14 +70,7 @@ func (p *program) apply(step *model.Step, resource, properties *model.Value) {
 	module, kind, _ := strings.Cut(strings.TrimPrefix(token, "kubernetes:"), ":")
 	switch {
 	case token == releaseType:
-		step.Wait.Timeout, step.Wait.UpdateTimeout = properties.Get("timeout").AsSeconds(), properties.Get("timeout").AsSeconds()
-		step.Wait.Jobs = properties.Get("waitForJobs").AsBool()
-		// The provider embeds Helm 3, and waits unless it is told not to.
-		step.Deployer, step.Manner = model.Deployer{Tool: model.ToolHelm, Version: "3"}, model.Manner{}
-		step.Wait.Enabled = step.Wait.Enabled.Default(true)
-		if p.pass.Charts != nil {
-			p.pass.Charts.Install(p.unit, step, p.chart(resource, properties))
-		}
+		p.install(step, resource, properties)
 	case kind == "Chart" && p.pass.Charts != nil:
 		objects, whole := p.pass.Charts.Template(p.chart(resource, properties))
 		p.add(step, properties.Get("chart"), objects, whole)
@@ -88,6 +81,23 @@ func (p *program) apply(step *model.Step, resource, properties *model.Value) {
 		p.applyYAML(step, properties)
 	case kind != "Chart" && properties != nil:
 		p.applyTyped(step, resource, properties, module, kind)
+	}
+}
+
+// install adds a release as a part of its resource, which keeps it in Pulumi's graph.
+// The provider embeds Helm 3, and waits unless it is told not to.
+func (p *program) install(step *model.Step, resource, properties *model.Value) {
+	timeout := properties.Get("timeout").AsSeconds()
+	release := p.unit.Add(&model.Step{
+		Title: step.Title, Span: step.Span, Action: step.Action, Cluster: step.Cluster, Editor: step.Editor, Parent: step,
+		Deployer: model.Deployer{Tool: model.ToolHelm, Version: "3"},
+		Wait: model.Wait{
+			Enabled: step.Wait.Enabled.Default(true), Jobs: properties.Get("waitForJobs").AsBool(), Timeout: timeout, UpdateTimeout: timeout,
+		},
+	})
+	step.Action, step.Wait = model.ActionNone, model.Wait{}
+	if p.pass.Charts != nil {
+		p.pass.Charts.Install(p.unit, release, p.chart(resource, properties))
 	}
 }
 

@@ -64,7 +64,7 @@ var table = []row{
 
 	{tool: model.ToolKubectl, kinds: deployment, create: Current, readsDeadline: true},
 	{tool: model.ToolKubectl, kinds: podSets, create: Current, onDelete: Fails},
-	{tool: model.ToolKubectl, kinds: []string{"Job", "CronJob", "Pod", "ReplicaSet", "Service"}, create: Nothing, rejects: true},
+	{tool: model.ToolKubectl, kinds: []string{"Job", "CronJob", "Pod", "ReplicaSet", "Service", "Rollout"}, create: Nothing, rejects: true},
 	// oc and plug-ins know more kinds than kubectl does.
 	{tool: model.ToolKubectl, create: Current},
 
@@ -90,7 +90,7 @@ var table = []row{
 	{tool: model.ToolPulumi, kinds: []string{"Deployment", "StatefulSet"}, onByDefault: true, timeout: 10 * minute, create: Current},
 	{tool: model.ToolPulumi, kinds: daemonSet, onByDefault: true, timeout: 10 * minute, create: Current, onDelete: Hangs},
 	{tool: model.ToolPulumi, kinds: job, onByDefault: true, timeout: 10 * minute, create: Complete},
-	{tool: model.ToolPulumi, kinds: pod, onByDefault: true, timeout: 10 * minute, create: Ready},
+	{tool: model.ToolPulumi, kinds: []string{"Pod", "Service"}, onByDefault: true, timeout: 10 * minute, create: Ready},
 
 	{tool: model.ToolAnsible, kinds: []string{"Deployment", "DeploymentConfig", "Pod"}, timeout: 2 * minute, create: Ready},
 	{tool: model.ToolAnsible, kinds: daemonSet, timeout: 2 * minute, create: Current, onDelete: Hangs},

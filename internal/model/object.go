@@ -34,6 +34,9 @@ type Object struct {
 	Adopts bool
 	// Doubtful marks an object whose count or condition is unknown.
 	Doubtful bool
+	// Unsorted marks an object that is sent in the order of the files, although
+	// its tool would sort by kind.
+	Unsorted bool
 	// Unmanaged lists dotted paths that the deployer leaves alone on an update,
 	// through ignore_changes or ignoreDifferences. "*" is everything.
 	Unmanaged []string

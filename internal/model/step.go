@@ -41,8 +41,10 @@ type Step struct {
 
 	// After lists the steps that are done before this one starts.
 	After []*Step
-	// Missing lists what it is declared to follow that is nowhere in the unit.
+	// Missing lists what it is declared to follow that is nowhere in its cluster.
 	Missing []Reference
+	// Inputs are what it reads from the cluster before it can apply anything.
+	Inputs []Input
 	// Parent is the step that this one is a part of, as a hook is of its release.
 	// It starts after its parent starts, and its parent ends only when it ends.
 	Parent *Step
@@ -86,6 +88,12 @@ func (s *Step) Excludes(other *Step) bool {
 
 // Borrowed is a value that is written at Origin, and that a step uses at Site.
 type Borrowed struct{ Origin, Site source.Span }
+
+// Input is an object that a step reads, and the place that names it.
+type Input struct {
+	Ref
+	Span source.Span
+}
 
 // Action is what a step does before it waits.
 type Action string

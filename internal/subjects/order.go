@@ -3,7 +3,6 @@ package subjects
 import (
 	"slices"
 
-	"github.com/rolllint/rolllint/internal/deployers"
 	"github.com/rolllint/rolllint/internal/facts"
 	"github.com/rolllint/rolllint/internal/facts/needs"
 	"github.com/rolllint/rolllint/internal/facts/order"
@@ -95,10 +94,10 @@ func rivalries(u *facts.Unit) []Rivalry {
 
 // Deadlock is a step that waits for something that cannot come.
 type Deadlock struct {
-	// Cause is "reference", "claim", "target", "cycle" or "missing".
+	// Cause is "reference", "claim", "schedule", "endpoints", "target", "cycle", "input" or "missing".
 	Cause needs.Cause `json:"cause"`
 	Step  *model.Step `json:"step"`
-	// Wait is there for the first three causes, with what it needs and the field that says so.
+	// Wait is there for the first five causes, with what it needs and the field that says so.
 	Wait     *Wait       `json:"wait"`
 	Provider *Party      `json:"provider"`
 	At       source.Span `json:"at"`
@@ -121,7 +120,7 @@ type Link struct {
 func deadlocks(u *facts.Unit) []Deadlock {
 	var found []Deadlock
 	for _, d := range needs.Deadlocks(u) {
-		step := d.Links[0].Step
+		step := d.Stuck()
 		deadlock := Deadlock{Cause: d.Cause, Step: step, At: d.At, Hook: step.Hook, Presumed: d.Presumed}
 		if d.Await != nil {
 			deadlock.Wait, deadlock.Provider = new(describeWait(d.Await)), new(describeParty(d.Providers[0]))
@@ -134,10 +133,11 @@ func deadlocks(u *facts.Unit) []Deadlock {
 	}
 	for _, step := range u.Steps {
 		for _, missing := range step.Missing {
-			if !u.Partial && missing.Name.Known() && deployers.TraitsOf(step.Deployer.Tool).Reconciles {
-				found = append(found, Deadlock{Cause: "missing", Step: step, At: missing.Span, Missing: missing.Name})
-			}
+			found = append(found, Deadlock{Cause: "missing", Step: step, At: missing.Span, Missing: missing.Name})
 		}
+	}
+	for _, late := range needs.LateInputs(u) {
+		found = append(found, Deadlock{Cause: "input", Step: late.Step, At: late.At, Provider: new(describeParty(late.Provider)), Presumed: late.Presumed})
 	}
 	return found
 }

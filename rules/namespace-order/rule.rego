@@ -55,6 +55,8 @@ fixes := [
 
 else := [{"title": "create the Namespace in an earlier step"}] if input.relation == "later"
 
+else := [{"title": "list the Namespace first, or drop the fifo order"}] if input.needer.step.tool == "kustomize"
+
 else := [
 	{"title": "put the Namespace first: at the top of the file, or in a file such as 00-namespace.yaml"},
 	{"title": "apply with a kustomization, which sorts"},

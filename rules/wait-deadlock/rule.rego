@@ -18,7 +18,7 @@ findings contains {
 	"fixes": wording.fixes,
 }
 
-severity := "warning" if input.cause == "missing"
+severity := "warning" if input.cause in {"missing", "schedule"}
 
 else := "warning" if input.presumed
 
@@ -30,7 +30,7 @@ after_hook if "post-install" in input.provider_hook
 
 after_hook if "PostSync" in input.provider_hook
 
-at_fault := input.wait.object if input.cause in {"reference", "claim"}
+at_fault := input.wait.object if input.cause in {"reference", "claim", "schedule", "endpoints"}
 
 else := input.step
 
@@ -53,6 +53,33 @@ else := {
 	"evidence": [{"name": "class", "text": "binds in the mode WaitForFirstConsumer", "at": input.at}, provider],
 	"fixes": [unbind],
 } if input.cause == "claim"
+
+else := {
+	"message": sprintf("the first deploy hangs: %s binds only when %s mounts it, which waits for its schedule", [input.wait.target.title, input.provider.title]),
+	"at": "",
+	"label": "the deploy waits for this claim to be bound",
+	"evidence": [{"name": "class", "text": "binds in the mode WaitForFirstConsumer", "at": input.at}, provider],
+	"fixes": [{"title": "mount the claim once from a Job beside it, or use a class that binds at once"}],
+} if input.cause == "schedule"
+
+else := {
+	"message": sprintf("the first deploy hangs: %s is ready only when %s is, which is created only after it", [input.wait.target.title, input.provider.title]),
+	"at": input.at,
+	"label": "the deploy waits for a ready pod with these labels",
+	"evidence": [provider],
+	"fixes": [
+		{"title": "drop the workload's reference to the Service"},
+		{"title": "do not wait for the Service: the workload's wait covers it", "changes": [fix.wait(input.step, false)]},
+	],
+} if input.cause == "endpoints"
+
+else := {
+	"message": sprintf("%s never starts on a new cluster: it reads from %s, which is applied only after it has started", [input.step.title, input.provider.title]),
+	"at": input.at,
+	"label": "nothing is applied until this exists",
+	"evidence": [provider],
+	"fixes": [{"title": sprintf("move %s to a Kustomization that comes first", [input.provider.title])}],
+} if input.cause == "input"
 
 else := {
 	"message": sprintf("the first deploy fails: it waits for %s, which it applies further down", [input.wait.target.title]),

@@ -16,6 +16,8 @@ type addon struct {
 	groups []string
 	// atRunTime marks an operator that creates its CRDs itself, once it runs.
 	atRunTime bool
+	// precedesPods marks a network plug-in, which is there before any controller can run.
+	precedesPods bool
 	// intercepts lists what its webhook refuses while it is down: groups, or "group/Kind".
 	intercepts []string
 	// bystanders are its workloads that do not serve the webhook.
@@ -61,7 +63,8 @@ var addons = []addon{
 	{names: []string{"sealed-secrets"}, groups: []string{"bitnami.com/SealedSecret"}},
 	{names: []string{"secrets-store-csi-driver"}, groups: []string{"secrets-store.csi.x-k8s.io"}},
 	{names: []string{"traefik"}, groups: []string{"traefik.io", "traefik.containo.us"}},
-	{names: []string{"cilium"}, groups: []string{"cilium.io"}, atRunTime: true},
+	{names: []string{"cilium"}, groups: []string{"cilium.io"}, atRunTime: true, precedesPods: true},
+	{names: []string{"tigera-operator"}, groups: []string{"operator.tigera.io"}, precedesPods: true},
 	{names: []string{"crossplane"}, groups: []string{"pkg.crossplane.io", "apiextensions.crossplane.io"}, atRunTime: true},
 }
 
@@ -151,6 +154,23 @@ func (in install) brings(object *model.Object) bool {
 			}
 		}
 		return name == labels[len(labels)-1] && !slices.Contains(vague, name)
+	})
+}
+
+// mayBring is the weaker sign, for a chart that is not well known: a word of its
+// name, or the whole without dashes, is in the API group.
+func (in install) mayBring(object *model.Object) bool {
+	if in.Step.Release == nil || len(in.addon.names) > 0 || leavesOutCRDs(in.Step.Release.Values) {
+		return false
+	}
+	// These hold instances, and leave the kinds to their operator's chart.
+	words := strings.Split(in.names[0], "-")
+	if slices.Contains([]string{"cluster", "instance", "tenant", "policies", "config", "exporter", "ui"}, words[len(words)-1]) {
+		return false
+	}
+	labels := strings.Split(object.Group(), ".")
+	return slices.ContainsFunc(append(words, strings.Join(words, "")), func(word string) bool {
+		return slices.Contains(labels[:len(labels)-1], word) && !slices.Contains(vague, word)
 	})
 }
 

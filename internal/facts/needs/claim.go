@@ -37,6 +37,10 @@ func claimBlocker(u *facts.Unit, claim *model.Object) Blocker {
 			blocker.Providers = append(blocker.Providers, in.Party)
 		}
 	}
+	runsAtOnce := func(user Party) bool { return user.Object == nil || user.Object.Kind != "CronJob" }
+	if !slices.ContainsFunc(blocker.Providers, runsAtOnce) {
+		blocker.Cause = Schedule
+	}
 	return blocker
 }
 

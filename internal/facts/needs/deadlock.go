@@ -20,6 +20,10 @@ const (
 	Reference Cause = "reference"
 	// Claim: the awaited claim binds only when a pod mounts it.
 	Claim Cause = "claim"
+	// Schedule: the same, and only CronJobs mount it.
+	Schedule Cause = "schedule"
+	// Endpoints: the awaited Service is ready only when a pod behind it is.
+	Endpoints Cause = "endpoints"
 	// Target: the awaited object is not there yet.
 	Target Cause = "target"
 	// Cycle: the declared order is itself a circle.
@@ -39,9 +43,18 @@ type Blocker struct {
 }
 
 // Deadlock is a cycle of waiting. If a Blocker is a part of it, the first link is that one's.
+// A wait for a schedule has no links.
 type Deadlock struct {
 	Blocker
 	Links []order.Link
+}
+
+// Stuck returns the step that the deadlock is told from.
+func (d Deadlock) Stuck() *model.Step {
+	if d.Await != nil {
+		return d.Await.Step
+	}
+	return d.Links[0].Step
 }
 
 // Deadlocks returns the cycles in which a first deploy sticks.
@@ -52,17 +65,20 @@ func Deadlocks(u *facts.Unit) []Deadlock {
 			blockers = append(blockers, blockersOf(u, await)...)
 		}
 	}
+	var found []Deadlock
 	needs := make([]order.Need, len(blockers))
 	for i, blocker := range blockers {
+		if blocker.Cause == Schedule {
+			found = append(found, Deadlock{Blocker: blocker})
+		}
 		needs[i].Waiter = blocker.Await.Step
 		for _, provider := range blocker.Providers {
 			needs[i].Providers = append(needs[i].Providers, provider.Step)
 		}
 	}
-	var found []Deadlock
 	for _, links := range u.Order().Deadlocks(needs) {
 		if i := slices.IndexFunc(links, func(link order.Link) bool { return link.Need >= 0 }); i >= 0 {
-			if blocker := blockers[links[i].Need]; !mayExistAlready(u, blocker) {
+			if blocker := blockers[links[i].Need]; blocker.Cause != Schedule && !mayExistAlready(u, blocker) {
 				found = append(found, Deadlock{Blocker: blocker, Links: slices.Concat(links[i:], links[:i])})
 			}
 			continue
@@ -98,14 +114,29 @@ func blockersOf(u *facts.Unit, await *facts.Await) []Blocker {
 	case await.Holds != model.Yes:
 	case await.Object.Kind == "PersistentVolumeClaim":
 		add(claimBlocker(u, await.Object))
+	case await.Object.Kind == "Service" && isPulumi(await.Step):
+		add(endpointsBlocker(u, await.Object))
 	case w != nil && !w.Replicas.Is(0) && !w.Body.Get("spec", "suspend").AsBool().Is(true):
 		for _, use := range w.Uses() {
+			needed := model.Ref{Kind: use.Kind, Name: use.Name.Text, Namespace: w.Namespace}
 			if use.Kind != "ServiceAccount" || use.Name.Text != "default" {
-				add(Blocker{Cause: Reference, Providers: parties(providersOf(u, w.Object, use)), At: use.Name.KeySpan.Through(use.Name.Span)})
+				add(Blocker{Cause: Reference, Providers: parties(providersOf(u, w.Step, needed)), At: use.Name.KeySpan.Through(use.Name.Span)})
 			}
 		}
 	}
 	return blockers
+}
+
+// endpointsBlocker returns the workloads behind a Service that has a cluster IP.
+func endpointsBlocker(u *facts.Unit, service *model.Object) Blocker {
+	spec := service.Body.Get("spec")
+	blocker := Blocker{Cause: Endpoints, At: spec.Nearest("selector")}
+	if spec.Get("clusterIP").Str() != "None" && spec.Get("type").Str() != "ExternalName" {
+		for _, w := range u.SelectedBy(service) {
+			blocker.Providers = append(blocker.Providers, objectParty(w.Object))
+		}
+	}
+	return blocker
 }
 
 func parties(objects []*model.Object) []Party {
@@ -120,11 +151,11 @@ func parties(objects []*model.Object) []Party {
 }
 
 // providersOf includes the objects from which an operator makes a Secret.
-func providersOf(u *facts.Unit, user *model.Object, use facts.Use) []*model.Object {
-	found := u.Beside(user, use.Kind, use.Name.Text)
-	if use.Kind == "Secret" {
-		for _, maker := range secretMakers(u)[use.Name.Text] {
-			if maker.Step.Cluster == user.Step.Cluster && facts.SameNamespace(maker.Namespace, user.Namespace) {
+func providersOf(u *facts.Unit, user *model.Step, needed model.Ref) []*model.Object {
+	found := u.Find(user, needed)
+	if needed.Kind == "Secret" {
+		for _, maker := range secretMakers(u)[needed.Name] {
+			if maker.Step.Cluster == user.Cluster && facts.SameNamespace(maker.Namespace, needed.Namespace) {
 				found = append(found, maker)
 			}
 		}

@@ -87,13 +87,20 @@ var definitions = facts.PerUnit(func(u *facts.Unit) map[groupKind][]*model.Objec
 // kindGap is open only if every provider of the kind falls short.
 func kindGap(u *facts.Unit, object *model.Object) (gap Gap, open bool) {
 	var candidates []Gap
+	isFlux := object.Step.Deployer.Tool == model.ToolFlux
+	if isFlux && strings.Contains(object.Group(), "fluxcd.") {
+		return gap, false // Flux could not be running without its own kinds.
+	}
 	for _, crd := range definitions(u)[kindOf(object)] {
 		candidates = append(candidates, Gap{Provider: objectParty(crd), Relation: definitionRelation(u, crd, object)})
 	}
 	for _, in := range installs(u) {
 		if in.brings(object) {
-			candidates = append(candidates, Gap{Provider: in.Party, Relation: installRelation(u, in, object), Operator: true})
+			candidates = append(candidates, Gap{Provider: in.Party, Relation: installRelation(u, in, object), Operator: true, Presumed: in.addon.precedesPods && isFlux})
 		}
+	}
+	if len(candidates) == 0 && isFlux {
+		candidates = likelyProviders(u, object)
 	}
 	candidates = slices.DeleteFunc(candidates, func(c Gap) bool {
 		return c.Provider.Step.Cluster != object.Step.Cluster || vertexOf(c.Provider.Step).Excludes(vertexOf(object.Step))
@@ -112,10 +119,21 @@ func kindGap(u *facts.Unit, object *model.Object) (gap Gap, open bool) {
 	if i := slices.IndexFunc(candidates, func(c Gap) bool { return c.Relation == Unawaited }); i >= 0 {
 		return candidates[i], true
 	}
-	if object.Step.Deployer.Tool == model.ToolFlux {
-		gap.Presumed = bootstrapped(u.Project, object)
+	if isFlux {
+		gap.Presumed = gap.Presumed || bootstrapped(u.Project, object, gap.Provider.Step.Release)
 	}
 	return gap, inGraph(object.Step) || traitsOf(object.Step).Reconciles || !followsUnseen(u, object.Step)
+}
+
+// likelyProviders returns the releases that share a word with an object's API group.
+func likelyProviders(u *facts.Unit, object *model.Object) []Gap {
+	var found []Gap
+	for _, in := range installs(u) {
+		if in.mayBring(object) {
+			found = append(found, Gap{Provider: in.Party, Relation: installRelation(u, in, object), Operator: true})
+		}
+	}
+	return found
 }
 
 func definitionRelation(u *facts.Unit, crd, object *model.Object) Relation {
@@ -165,10 +183,14 @@ func releaseRelation(u *facts.Unit, provider, needer *model.Step) Relation {
 	return relate(u, provider, needer)
 }
 
-// bootstrapped reports whether something other than Flux also installs a kind.
-func bootstrapped(project *facts.Project, object *model.Object) bool {
+// bootstrapped reports whether something other than Flux also installs a kind,
+// or the release that brings it.
+func bootstrapped(project *facts.Project, object *model.Object, release *model.Release) bool {
 	outside := outsideFlux(project)
-	return outside.kinds[kindOf(object)] || slices.ContainsFunc(outside.installs, func(in install) bool { return in.brings(object) })
+	return outside.kinds[kindOf(object)] || slices.ContainsFunc(outside.installs, func(in install) bool {
+		own := in.Step.Release
+		return in.brings(object) || in.mayBring(object) || own != nil && release != nil && own.Name.Equal(release.Name) == model.Yes
+	})
 }
 
 type providers struct {

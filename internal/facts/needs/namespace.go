@@ -68,7 +68,7 @@ func namespaceRelation(u *facts.Unit, creator *model.Object, needer Party) Relat
 		return ""
 	case order.Top(creator.Step) != order.Top(needer.Step):
 		return relate(u, creator.Step, needer.Step)
-	case traitsOf(needer.Step).SortsKinds || needer.Object == nil || creator.ID < needer.Object.ID:
+	case traitsOf(needer.Step).SortsKinds && !creator.Unsorted || needer.Object == nil || creator.ID < needer.Object.ID:
 		return ""
 	}
 	return Together

@@ -104,11 +104,13 @@ func forgiving(step *model.Step) bool {
 
 func traitsOf(step *model.Step) deployers.Traits { return deployers.TraitsOf(step.Deployer.Tool) }
 
+func isPulumi(step *model.Step) bool { return step != nil && step.Deployer.Tool == model.ToolPulumi }
+
 // inGraph reports whether a step is run by a tool that starts whatever has no
 // edge at the same time. Steps of a script with no order are alternatives.
 func inGraph(step *model.Step) bool {
 	for ; step != nil; step = step.Parent {
-		if traitsOf(step).Terraform || step.Deployer.Tool == model.ToolPulumi {
+		if traitsOf(step).Terraform || isPulumi(step) {
 			return true
 		}
 	}

@@ -82,7 +82,7 @@ func compete(u *facts.Unit, a, b *model.Object) bool {
 
 func sideBySide(u *facts.Unit, a, b *model.Step) bool {
 	managed := func(step *model.Step) bool {
-		return traitsOf(step).Terraform || step.Deployer.Tool == model.ToolPulumi || step.Deployer.Tool == model.ToolFluxHelm
+		return traitsOf(step).Terraform || isPulumi(step) || isPulumi(step.Parent) || step.Deployer.Tool == model.ToolFluxHelm
 	}
 	return a != b && managed(a) && managed(b) && !a.Manner.Conditional && !b.Manner.Conditional && !u.Order().Ordered(a, b)
 }

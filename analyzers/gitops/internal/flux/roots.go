@@ -43,7 +43,7 @@ func Run(pass *analysis.Pass, finder *entry.Finder) {
 		}
 		grown := f.grow(roots, round == 0)
 		for _, t := range grown {
-			t.partial = t.partial || round > 0 || !t.isCluster(len(grown) == 1, pass.Narrowed)
+			t.wholeCluster = round == 0 && t.isCluster(len(grown) == 1, pass.Narrowed)
 		}
 		trees = append(trees, grown...)
 		pending = slices.DeleteFunc(slices.Clone(pending), func(object *model.Object) bool {

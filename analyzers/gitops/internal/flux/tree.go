@@ -2,6 +2,7 @@ package flux
 
 import (
 	"fmt"
+	"io/fs"
 	"path"
 	"slices"
 	"strings"
@@ -24,10 +25,12 @@ type tree struct {
 	sources *sources
 	start   start
 	// seeds are the objects of the start.
-	seeds   []*model.Object
-	nodes   []*node
-	index   index
-	partial bool
+	seeds []*model.Object
+	nodes []*node
+	index index
+	// partial says that something in the tree was left out, and wholeCluster that
+	// its cluster runs nothing beside the tree.
+	partial, wholeCluster bool
 }
 
 type node struct {
@@ -112,9 +115,17 @@ func (t *tree) build(level []*node) {
 	for _, n := range level {
 		n.objects = variablesOf(n.object, t.index).apply(n.objects)
 		t.index.add(n.objects)
-		t.partial = t.partial || !n.whole
+		t.partial = t.partial || !n.whole && !bringsOnlyCRDs(n.object)
 	}
 	t.nodes = append(t.nodes, level...)
+}
+
+// bringsOnlyCRDs knows by its name or path a Kustomization that takes the CRDs of
+// another project, and so hides nothing that a dependsOn could name.
+func bringsOnlyCRDs(kustomization *model.Object) bool {
+	text := string(kustomization.Name + "/" + kustomization.Body.Get("spec", "path").Str())
+	words := strings.FieldsFunc(text, func(r rune) bool { return r == '/' || r == '-' })
+	return slices.Contains(words, "crd") || slices.Contains(words, "crds")
 }
 
 func (t *tree) render(kustomization *model.Object) ([]*model.Object, bool) {
@@ -148,8 +159,8 @@ func withCommonMetadata(object *model.Object, common *model.Value) *model.Object
 }
 
 // isCluster reports whether the tree is all that its cluster runs. It is when
-// its root applies itself. It is taken to be when the whole repository is in
-// scope, and it has a cluster's folder or is the only tree and has branches.
+// its root applies itself. It is taken to be when it has all of a cluster's
+// folder, or is the only tree of the whole repository and has branches.
 func (t *tree) isCluster(alone, narrowed bool) bool {
 	root := t.nodes[0]
 	if slices.ContainsFunc(root.objects, func(object *model.Object) bool {
@@ -159,5 +170,21 @@ func (t *tree) isCluster(alone, narrowed bool) bool {
 	}
 	hasBranches := slices.ContainsFunc(t.nodes, func(n *node) bool { return n.parent != nil })
 	hasFolder := clusterFolder(t.start.path) == t.start.path || strings.HasPrefix(path.Base(t.start.path), "cluster")
-	return !narrowed && (hasFolder || alone && hasBranches)
+	if narrowed {
+		return hasFolder && t.holdsAllIn(t.start.path)
+	}
+	return hasFolder || alone && hasBranches
+}
+
+// holdsAllIn reports whether no file below dir has a Kustomization that the tree lacks.
+func (t *tree) holdsAllIn(dir string) bool {
+	entries, err := t.pass.Repo.List(dir)
+	return err == nil && !slices.ContainsFunc(entries, func(item fs.DirEntry) bool {
+		name := path.Join(dir, item.Name())
+		if item.IsDir() {
+			return !t.holdsAllIn(name)
+		}
+		return !slices.ContainsFunc(t.nodes, func(n *node) bool { return n.object.Span.File.Path == name }) &&
+			strings.Contains(t.pass.Repo.Peek(name), "apiVersion: "+kustomizeGroup)
+	})
 }

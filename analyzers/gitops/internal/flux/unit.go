@@ -12,6 +12,8 @@ import (
 type assembly struct {
 	unit  *model.Unit
 	index index
+	// isCluster says that the unit starts at the root of all that its cluster runs.
+	isCluster bool
 	// declarations maps each step to its Kustomization or HelmRelease, and steps is its inverse.
 	declarations map[*model.Step]*model.Object
 	steps        map[*model.Object]*model.Step
@@ -22,7 +24,8 @@ func newAssembly(unit *model.Unit) *assembly {
 }
 
 func (t *tree) unit() *model.Unit {
-	a := newAssembly(&model.Unit{Path: t.start.path, Partial: t.partial})
+	a := newAssembly(&model.Unit{Path: t.start.path, Partial: t.partial || !t.wholeCluster})
+	a.isCluster = t.wholeCluster
 	t.addSeeds(a.unit)
 	for _, n := range t.nodes {
 		var parent *model.Step
@@ -85,7 +88,7 @@ func (a *assembly) add(object *model.Object, parent *model.Step, tool model.Tool
 	if config := object.Body.Get("spec", "kubeConfig"); config != nil {
 		step.Cluster = config.Get("secretRef", "name").Str() + config.Get("configMapRef", "name").Str()
 	}
-	step.Editor = a.editor(object)
+	step.Editor, step.Inputs = a.editor(object), inputsOf(object)
 	a.declarations[step], a.steps[object] = object, step
 	return step
 }
@@ -136,33 +139,4 @@ func unmanaged(object *model.Object, rules *model.Value) []string {
 		}
 	}
 	return paths
-}
-
-// link turns each dependsOn into edges.
-func (a *assembly) link() {
-	for _, step := range a.unit.Steps {
-		object := a.declarations[step]
-		if object == nil {
-			continue
-		}
-		for _, ref := range object.Body.Get("spec", "dependsOn").Elements() {
-			wanted := referenceFrom(object, object.Kind, ref)
-			if before := a.steps[a.index.find(wanted)]; before != nil {
-				step.After = append(step.After, before)
-			} else if wanted.name.Known() && a.index.find(wanted) == nil && !a.hasUnknownName(object.Kind) {
-				step.Missing = append(step.Missing, model.Reference{Name: qualified(wanted), Span: ref.Span})
-			}
-		}
-	}
-}
-
-func (a *assembly) hasUnknownName(kind string) bool {
-	return slices.ContainsFunc(a.unit.Objects, func(object *model.Object) bool { return object.Kind == kind && !object.Name.Known() })
-}
-
-func qualified(name key) model.Text {
-	if name.namespace == "" {
-		return name.name
-	}
-	return name.namespace + "/" + name.name
 }

@@ -106,6 +106,10 @@ func isClusterWide(object *model.Object) bool {
 // sortObjects puts objects in Kustomize's legacy order, unless options say otherwise.
 func sortObjects(objects []*model.Object, options *model.Value) {
 	if options.Get("order").Str() == "fifo" {
+		for i, object := range objects {
+			objects[i] = new(*object)
+			objects[i].Unsorted = true
+		}
 		return
 	}
 	first := []string{
