@@ -26,7 +26,7 @@ func run(pass *analysis.Pass) {
 		isPart := func(other found) bool {
 			return slices.Contains(other.dependencies, chart.dir) || source.Within(path.Join(other.dir, "charts"), chart.dir)
 		}
-		wanted := len(valueSets(pass, chart.dir)) > 0 || hasInputs(pass) && !slices.ContainsFunc(charts, isPart)
+		wanted := len(valueSets(pass, chart.dir)) > 0 || isPublished(pass, chart.dir) || hasInputs(pass) && !slices.ContainsFunc(charts, isPart)
 		if !chart.library && (wanted || !pass.Claimed(chart.dir) && !slices.ContainsFunc(charts, isPart)) {
 			alone = append(alone, chart.dir)
 		}

@@ -51,6 +51,17 @@ func (in *installer) Install(unit *model.Unit, step *model.Step, chart analysis.
 	phases.addHooks(r.objects, "post-")
 }
 
+// Publish implements analysis.ChartInstaller.
+func (in *installer) Publish(dir string) { in.published.Store(dir, true) }
+
+func isPublished(pass *analysis.Pass, dir string) bool {
+	in, ok := pass.Charts.(*installer)
+	if ok {
+		_, ok = in.published.Load(dir)
+	}
+	return ok
+}
+
 func (in *installer) claim(chart analysis.Chart) {
 	if chart.Path != "" {
 		in.pass.Claim(chart.Path)

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"path"
 	"strings"
+	"sync"
 
 	"github.com/rolllint/rolllint/analyzers/helm/internal/chartfile"
 	"github.com/rolllint/rolllint/analyzers/helm/internal/origin"
@@ -26,6 +27,8 @@ type installer struct {
 	pass       *analysis.Pass
 	charts     memo.Map[string, *chartfile.Chart]
 	renderings memo.Map[renderingKey, *render.Result]
+	// published holds the folders of charts as its keys.
+	published sync.Map
 }
 
 type renderingKey struct {

@@ -57,8 +57,12 @@ persistence: {enabled: true, accessMode: ReadWriteOnce}`, []string{"PersistentVo
 			container + "image registry.example/web:1.0 v.yaml:1", "spec.replicas 2 v.yaml:2", "spec.strategy.type Recreate", container + "startupProbe.failureThreshold 9",
 			container + "startupProbe.periodSeconds ?", container + "livenessProbe ?", "spec.progressDeadlineSeconds ?", pod + "volumes.0.persistentVolumeClaim.claimName web",
 		}},
-		"defaults are unknown": {"web", "", "image: {repository: web}", []string{"Deployment/web"}, []string{container + "image web:${appVersion}", "spec.replicas ?", "spec.strategy ?"}},
-		"component":            {"web", "", "agent: {kind: DaemonSet, updateStrategy: OnDelete}", []string{"DaemonSet/web-agent"}, []string{"spec.updateStrategy.type OnDelete"}},
+		"a probe with a spec": {"app-template", "1.5.1", "probes: {startup: {enabled: true, spec: {failureThreshold: 90}}}", []string{"Deployment/web"}, []string{
+			container + "startupProbe.failureThreshold 90 v.yaml:1",
+		}},
+		"another kind of strategy": {"web", "", "mig: {strategy: single}", nil, nil},
+		"defaults are unknown":     {"web", "", "image: {repository: web}", []string{"Deployment/web"}, []string{container + "image web:${appVersion}", "spec.replicas ?", "spec.strategy ?"}},
+		"component":                {"web", "", "agent: {kind: DaemonSet, updateStrategy: OnDelete}", []string{"DaemonSet/web-agent"}, []string{"spec.updateStrategy.type OnDelete"}},
 		"app-template 4": {"app-template", "4.1.1", appValues, []string{"PersistentVolumeClaim/web", "Service/web", "Deployment/web"}, []string{
 			"spec.replicas 1", "spec.strategy.type Recreate v.yaml:2", "spec.progressDeadlineSeconds -", pod + "hostNetwork true v.yaml:17",
 			container + "image registry.example/web:1.0 v.yaml:5", container + "env.0.value 80", container + "startupProbe -",

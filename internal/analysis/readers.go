@@ -52,6 +52,9 @@ type ChartInstaller interface {
 	// Template returns new objects, hooks and CRDs among them, as "helm template"
 	// prints them. complete is false for a remote chart or a failed render.
 	Template(chart Chart) (objects []*model.Object, complete bool)
+	// Publish marks a chart that others install too, so that its defaults are
+	// judged whatever values the repository's own steps pass.
+	Publish(dir string)
 }
 
 // Chart is a chart and what is passed to it.

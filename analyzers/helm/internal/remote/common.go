@@ -15,10 +15,15 @@ import (
 func guessObjects(chart Chart) []*model.Object {
 	values := untemplated(chart.Values, chart.Release)
 	name := cmp.Or(shown(values, "fullnameOverride").Str(), chart.Release)
-	objects := component{name: name, values: values, chart: chart}.objects()
+	top := component{name: name, values: values, chart: chart}
+	// A map with the chart's own name and no image holds settings of the top level.
+	if own := shown(values, string(chart.Name)); shown(own, "image") == nil {
+		top.own = own
+	}
+	objects := top.objects()
 	for _, field := range values.Fields() {
 		// "deployment: {strategy: ...}" and the like are settings of the top level.
-		if !slices.Contains(settingGroups, field.Key) && field.Key != "global" && !isAuxiliary(field.Key) {
+		if field != top.own && !slices.Contains(settingGroups, field.Key) && field.Key != "global" && !isAuxiliary(field.Key) {
 			part := component{name: name + "-" + model.Text(field.Key), values: field, chart: chart, nested: true}
 			objects = append(objects, part.objects()...)
 		}
@@ -37,22 +42,22 @@ func isAuxiliary(key string) bool {
 }
 
 type component struct {
-	name   model.Text
-	values node
-	chart  Chart
-	nested bool
+	name model.Text
+	// own is the map that is named after the chart.
+	values, own node
+	chart       Chart
+	nested      bool
 }
 
 // setting returns the first of the keys that is written in the component or in
 // one of its groups of settings.
 func (c component) setting(keys ...string) node {
-	return cmp.Or(shown(c.values, keys...), shown(shown(c.values, settingGroups...), keys...))
+	return cmp.Or(shown(c.values, keys...), shown(shown(c.values, settingGroups...), keys...), shown(c.own, keys...))
 }
 
 func (c component) objects() []*model.Object {
 	reference, replicas := image(c.setting("image")), c.setting("replicaCount", "replicas")
-	strategy := c.setting("strategy", "deploymentStrategy", "updateStrategy", "strategyType")
-	probes := c.probes()
+	strategy, probes := c.strategy(), c.probes()
 	if enabled(c.values, true) == model.No || replicas == nil && strategy == nil && len(probes) == 0 && (reference == nil || c.nested && c.setting("resources", "persistence") == nil) {
 		return nil
 	}
@@ -80,6 +85,18 @@ func (c component) objects() []*model.Object {
 		return []*model.Object{workload}
 	}
 	return []*model.Object{claim, workload}
+}
+
+// strategy passes over the other things that charts call a strategy.
+func (c component) strategy() node {
+	for _, key := range []string{"strategy", "deploymentStrategy", "updateStrategy", "strategyType"} {
+		strategy := c.setting(key)
+		named := cmp.Or(shown(strategy, "type"), strategy).Str()
+		if !named.Known() || slices.Contains([]model.Text{"RollingUpdate", "Recreate", "OnDelete"}, named) || shown(strategy, "rollingUpdate") != nil {
+			return strategy
+		}
+	}
+	return nil
 }
 
 // kind is a Deployment unless the values say otherwise. sure is false when
@@ -117,8 +134,9 @@ func (c component) probes() []node {
 		case model.No:
 			probes = append(probes, &model.Value{Type: model.Null, Key: key})
 		case model.Yes:
-			if len(probe.Fields()) > 0 {
-				probes = append(probes, opened(key, probe))
+			// Version 1 of app-template and its forebears keep the schedule in a spec.
+			if schedule := cmp.Or(shown(probe, "spec"), probe); len(schedule.Fields()) > 0 {
+				probes = append(probes, opened(key, schedule))
 			}
 		}
 	}

@@ -18,7 +18,7 @@ const (
 	maxDepth  = 1000
 	maxOutput = 64 << 20
 	maxMemory = 768 << 20
-	maxStack  = 32 << 20
+	maxStack  = 8 << 20
 	maxTime   = 30 * time.Second
 )
 

@@ -7,6 +7,7 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
+	"github.com/rolllint/rolllint/analyzers/internal/ci"
 	"github.com/rolllint/rolllint/analyzers/shell/internal/value"
 	"github.com/rolllint/rolllint/analyzers/shell/internal/workdir"
 	"github.com/rolllint/rolllint/internal/analysis"
@@ -22,7 +23,8 @@ func (r *Runner) open(name string, unit *model.Unit) (*interpreter, *script, boo
 	if err != nil {
 		return nil, nil, false
 	}
-	in := r.start(analysis.Shell{Unit: unit}, workdir.Start(), []string{path.Dir(name), "."})
+	shell := analysis.Shell{Unit: unit, Versions: ci.Pinned(r.pass.Repo, path.Dir(name))}
+	in := r.start(shell, workdir.Start(), []string{path.Dir(name), "."})
 	in.program, in.args = workdir.Absolute(name), arguments{open: true}
 	return in, parsed, true
 }

@@ -30,6 +30,8 @@ func helm(c Call) (value.Value, value.Verdict) {
 		c.install(verb, line)
 	case "template":
 		return c.template(verb, line), value.Undecided()
+	case "package":
+		c.publish(line.Operands)
 	case "repo":
 		if line.Operand(0).Text == "add" {
 			if c.repositories == nil {
@@ -43,6 +45,14 @@ func helm(c Call) (value.Value, value.Verdict) {
 		c.step(verb, &model.Step{Action: model.ActionOther, Cluster: c.cluster(line)})
 	}
 	return undecided()
+}
+
+func (c Call) publish(folders []argv.Arg) {
+	for _, folder := range folders {
+		if file, found := c.Dir.Find(folder.Text + "/Chart.yaml"); found && c.Pass.Charts != nil {
+			c.Pass.Charts.Publish(path.Dir(file))
+		}
+	}
 }
 
 func (c Call) install(verb argv.Arg, line argv.Line) {
