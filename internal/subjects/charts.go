@@ -55,7 +55,7 @@ type VersionedField struct {
 	Field string     `json:"field"`
 	Key   string     `json:"key"`
 	Value model.Text `json:"value"`
-	// At is in the object's own declaration, and ValueAt may be in a helper or a values file.
+	// At is in the object's own template, and ValueAt may be in a helper or a values file.
 	At      source.Span `json:"at"`
 	ValueAt source.Span `json:"value_at"`
 	// Traced is set when a chart puts the version there, and not when a label only equals the image's tag.
@@ -67,7 +67,7 @@ func versionedFields(u *facts.Unit) []VersionedField {
 	for _, version := range immutable.Versions(u) {
 		object, written := version.Workload.Object, version.Value.At()
 		at := written
-		if !object.Span.Contains(at) {
+		if version.Traced && !object.Span.Contains(at) {
 			at = object.Body.Nearest("spec", version.Field)
 		}
 		found = append(found, VersionedField{

@@ -50,7 +50,11 @@ else := hold.name
 
 pace := {"name": "pace", "text": pace_text, "at": input.replicas.at}
 
-pace_text := sprintf("maxUnavailable is %s", [input.max_unavailable.value]) if input.max_unavailable.value in {"0", "0%"}
+blue_green if input.strategy.value == "BlueGreen"
+
+pace_text := "blueGreen starts all the new pods beside the old ones" if blue_green
+
+else := sprintf("maxUnavailable is %s", [input.max_unavailable.value]) if input.max_unavailable.value in {"0", "0%"}
 
 else := sprintf("maxUnavailable is %s%s, which rounds down to 0 for %s", [
 	input.max_unavailable.value,
@@ -73,7 +77,9 @@ room := {
 
 fixes := array.concat([stop_first], [{"title": alternatives[worst.resource]}])
 
-stop_first := {
+stop_first := {"title": "stop an old pod first, with a canary that has maxSurge: 0 and maxUnavailable: 1"} if blue_green
+
+else := {
 	"title": "stop the old pod first, with the Recreate strategy",
 	"changes": array.concat(
 		[fix.set_field(input.object, input.strategy_path, {"type": "Recreate"})],

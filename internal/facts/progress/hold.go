@@ -59,6 +59,9 @@ func Surges(u *facts.Unit, w *facts.Workload) bool {
 		return false
 	}
 	count := Fewest(u, w)
+	if w.Strategy.Is(facts.BlueGreen) {
+		return !count.Is(0)
+	}
 	if !count.Known() {
 		return w.Strategy.Is(facts.RollingUpdate) && isZero(w.MaxUnavailable) && w.MaxSurge.Known() && !isZero(w.MaxSurge)
 	}
