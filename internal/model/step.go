@@ -137,6 +137,8 @@ type Manner struct {
 	Cleanup bool
 	// DryRun: it is sent to the cluster, but changes nothing.
 	DryRun bool
+	// SkipsUnknownKinds: its dry run passes over kinds that are not there yet.
+	SkipsUnknownKinds bool
 	// ServerSide: it uses server-side apply.
 	ServerSide bool
 	// Replaces: it recreates an object whose immutable field changed.

@@ -82,12 +82,14 @@ type Rivalry struct {
 	First      Party `json:"first"`
 	Second     Party `json:"second"`
 	Overwrites bool  `json:"overwrites"`
+	// OneRelease marks a chart's Namespace and the flag of its own install.
+	OneRelease bool `json:"one_release"`
 }
 
 func rivalries(u *facts.Unit) []Rivalry {
 	var found []Rivalry
 	for _, r := range needs.Rivalries(u) {
-		found = append(found, Rivalry{First: describeParty(r.First), Second: describeParty(r.Second), Overwrites: r.Overwrites})
+		found = append(found, Rivalry{First: describeParty(r.First), Second: describeParty(r.Second), Overwrites: r.Overwrites, OneRelease: r.OneRelease})
 	}
 	return found
 }

@@ -20,7 +20,9 @@ findings contains {
 	"fixes": fixes,
 }
 
-rival := "another file of the same apply" if input.first.step.at == input.second.step.at
+rival := "the chart" if input.one_release
+
+else := "another file of the same apply" if input.first.step.at == input.second.step.at
 
 else := input.first.step.title if input.first.step
 
@@ -40,7 +42,9 @@ first := {"name": "rival", "text": input.first.title, "at": input.first.at} if i
 
 else := null
 
-fixes := [
+fixes := [{"title": "take the Namespace out of the chart: a release cannot create the one that it is stored in"}] if input.one_release
+
+else := [
 	{"title": sprintf("make the release depend on %s", [input.first.step.title]), "safe": true, "changes": [fix.order_after(input.second.step, input.first.step)]},
 	{"title": "keep one owner of the Namespace"},
 ] if input.second.implicit

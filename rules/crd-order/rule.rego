@@ -36,7 +36,7 @@ else := "note" if {
 	input.needer.step.guessed
 	tool != "helm"
 } else := "warning" if {
-	tool == "flux"
+	tool in {"flux", "argocd"}
 } else := "error" if {
 	input.relation in {"at-plan", "together"}
 } else := "warning"
@@ -63,6 +63,12 @@ else := {
 	"label": "the dry run rejects this kind, so the release is never created",
 	"fixes": [{"title": "move it to a Kustomization of its own, with dependsOn"}],
 } if tool == "flux"
+
+else := {
+	"message": "the Application never syncs on a new cluster: it holds both %s and the operator that brings its kind",
+	"label": "the dry run rejects this kind before the first wave",
+	"fixes": [{"title": "give it the sync option SkipDryRunOnMissingResource=true, or an Application of its own"}],
+} if tool == "argocd"
 
 else := {
 	"message": "the first install fails: %s is in the same release as its CRD",

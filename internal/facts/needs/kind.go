@@ -119,7 +119,7 @@ func kindGap(u *facts.Unit, object *model.Object) (gap Gap, open bool) {
 	if i := slices.IndexFunc(candidates, func(c Gap) bool { return c.Relation == Unawaited }); i >= 0 {
 		return candidates[i], true
 	}
-	if isFlux {
+	if isFlux || object.Step.Deployer.Tool == model.ToolArgoCD {
 		gap.Presumed = gap.Presumed || bootstrapped(u.Project, object, gap.Provider.Step.Release)
 	}
 	return gap, inGraph(object.Step) || traitsOf(object.Step).Reconciles || !followsUnseen(u, object.Step)
@@ -157,6 +157,9 @@ func definitionRelation(u *facts.Unit, crd, object *model.Object) Relation {
 
 func installRelation(u *facts.Unit, in install, object *model.Object) Relation {
 	needer := object.Step
+	if in.Object != nil && failsArgoDryRun(in.Step, object) {
+		return Together
+	}
 	if in.Step == needer {
 		if in.Object != nil && !traitsOf(needer).Reconciles && needer.Deployer.Tool != model.ToolUnknown {
 			return Together
@@ -172,6 +175,14 @@ func installRelation(u *facts.Unit, in install, object *model.Object) Relation {
 	return relation
 }
 
+// failsArgoDryRun reports whether an object is in one Application with the step
+// that installs its operator. The dry run comes before the first wave.
+func failsArgoDryRun(provider *model.Step, object *model.Object) bool {
+	needer, options := object.Step, object.Annotation("argocd.argoproj.io/sync-options").Str()
+	return needer.Deployer.Tool == model.ToolArgoCD && needer.Parent != nil && needer.Parent == provider.Parent &&
+		!needer.Manner.SkipsUnknownKinds && options.Known() && !strings.Contains(string(options), "SkipDryRunOnMissingResource=true")
+}
+
 func releaseRelation(u *facts.Unit, provider, needer *model.Step) Relation {
 	// Flux tries a whole Kustomization at once, so the release is never even created.
 	if needer.Deployer.Tool == model.ToolFlux && order.Top(provider).Parent == needer && provider.Deployer.Tool == model.ToolFluxHelm {
@@ -183,7 +194,7 @@ func releaseRelation(u *facts.Unit, provider, needer *model.Step) Relation {
 	return relate(u, provider, needer)
 }
 
-// bootstrapped reports whether something other than Flux also installs a kind,
+// bootstrapped reports whether something other than a controller also installs a kind,
 // or the release that brings it.
 func bootstrapped(project *facts.Project, object *model.Object, release *model.Release) bool {
 	outside := outsideFlux(project)

@@ -3,6 +3,7 @@ package needs
 import (
 	"slices"
 
+	"github.com/rolllint/rolllint/internal/deployers"
 	"github.com/rolllint/rolllint/internal/facts"
 	"github.com/rolllint/rolllint/internal/facts/order"
 	"github.com/rolllint/rolllint/internal/model"
@@ -14,6 +15,8 @@ type Rivalry struct {
 	First, Second Party
 	// Overwrites is whether the loser's content is lost, where otherwise it fails.
 	Overwrites bool
+	// OneRelease marks a chart's Namespace and the flag of its own install.
+	OneRelease bool
 }
 
 // Rivalries returns the objects and releases that are created twice, in no order.
@@ -32,6 +35,7 @@ func Rivalries(u *facts.Unit) []Rivalry {
 			found = append(found, Rivalry{
 				First: objectParty(twins[i]), Second: objectParty(object),
 				Overwrites: !refusesExisting(object) && !refusesExisting(twins[i]),
+				OneRelease: object.Implicit && order.Top(object.Step) == order.Top(twins[i].Step),
 			})
 		}
 	}
@@ -74,10 +78,18 @@ func compete(u *facts.Unit, a, b *model.Object) bool {
 		return false
 	}
 	harmful := refusesExisting(a) || refusesExisting(b) || !a.Implicit && !b.Implicit && !sameContent(a.Body, b.Body)
+	if order.Top(a.Step) == order.Top(b.Step) && a.Implicit != b.Implicit {
+		// Helm 3 looks for objects to adopt before it makes the namespace, and then creates the chart's.
+		return traitsOf(a.Step).Helm && isHelm3(a.Step.Deployer)
+	}
 	if a.Step == b.Step {
 		return harmful && a.Step.Deployer.Tool == model.ToolKubectl && a.Span.File != b.Span.File
 	}
 	return harmful && sideBySide(u, order.Top(a.Step), order.Top(b.Step)) && !sameRelease(order.Top(a.Step), order.Top(b.Step))
+}
+
+func isHelm3(deployer model.Deployer) bool {
+	return deployer.Tool == model.ToolTerraformHelm || deployer.Tool == model.ToolHelm && deployers.AtLeast(deployer.Version, "4.0.0") == model.No
 }
 
 func sideBySide(u *facts.Unit, a, b *model.Step) bool {

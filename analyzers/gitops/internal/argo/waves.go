@@ -90,7 +90,10 @@ func addWave(unit *model.Unit, parent *model.Step, spec *model.Value, tasks []ta
 		Action:   model.ActionApply,
 		Cluster:  parent.Cluster,
 		Parent:   parent,
-		Manner:   model.Manner{ServerSide: syncOption(spec, "ServerSideApply") != nil, Replaces: syncOption(spec, "Replace") != nil},
+		Manner: model.Manner{
+			ServerSide: syncOption(spec, "ServerSideApply") != nil, Replaces: syncOption(spec, "Replace") != nil,
+			SkipsUnknownKinds: syncOption(spec, "SkipDryRunOnMissingResource") != nil,
+		},
 	})
 	if first.isHook {
 		step.Hook, step.Title = []string{first.phase.String()}, first.phase.String()+" hooks in "+step.Title
