@@ -94,7 +94,10 @@ func (in *installer) given(chart analysis.Chart) *values.Given {
 			}
 		case given.Set(layer.Set, layer.Literal, layer.Span) != nil:
 			// The parser's error is left out, as it quotes the value.
-			in.pass.Broken(layer.Span.Or(chart.Span), "cannot read a --set: it must be key=value, with commas between")
+			if at := layer.Span.Or(chart.Span); !at.IsZero() {
+				in.pass.Skip(at.File.Path, fmt.Sprintf("line %d: a --set is not key=value with commas between, so the release's values are unknown", at.From().Line))
+			}
+			given.Hide(layer.Span)
 		}
 	}
 	return given

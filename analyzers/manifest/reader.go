@@ -69,7 +69,7 @@ func (r reader) file(name string) (file *source.File, objects []*model.Object, w
 // refused reports a file that could not be opened. JSON is more often data than
 // a manifest, and binary YAML is usually encrypted, so those are only skipped.
 func (r reader) refused(name string, err error) {
-	if strings.EqualFold(path.Ext(name), ".json") || errors.Is(err, source.ErrBinary) {
+	if strings.EqualFold(path.Ext(name), ".json") || errors.Is(err, source.ErrBinary) || errors.Is(err, source.ErrEncrypted) {
 		r.pass.Skip(name, err.Error())
 		return
 	}

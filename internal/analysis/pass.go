@@ -4,6 +4,7 @@ package analysis
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"runtime"
 	"slices"
@@ -83,6 +84,10 @@ func (p *Pass) Emit(unit *model.Unit) {
 // reported. To look at a file that may be of no interest, use Repo.Read and then Count.
 func (p *Pass) Read(path string) (*source.File, bool) {
 	file, err := p.Repo.Read(path)
+	if errors.Is(err, source.ErrEncrypted) {
+		p.Skip(path, err.Error())
+		return nil, false
+	}
 	if err != nil {
 		p.Broken(p.Repo.Unread(path), err.Error())
 		return nil, false

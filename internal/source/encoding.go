@@ -4,13 +4,29 @@ import (
 	"bytes"
 	"encoding/binary"
 	"errors"
+	"slices"
 	"sort"
 	"strings"
 	"unicode/utf16"
 )
 
-// ErrBinary is returned for content that is not text.
-var ErrBinary = errors.New("the file holds binary data, not text")
+// Reasons for which content is not text.
+var (
+	ErrBinary    = errors.New("the file holds binary data, not text")
+	ErrEncrypted = errors.New("the file is encrypted or stored elsewhere: lint a checkout that has its content")
+)
+
+// sealedHeaders start a file of git-crypt, Ansible Vault, age, PGP, transcrypt or Git LFS.
+var sealedHeaders = []string{
+	"\x00GITCRYPT", "$ANSIBLE_VAULT;", "age-encryption.org/", "-----BEGIN AGE ", "-----BEGIN PGP MESSAGE", "U2FsdGVkX1", "version https://git-lfs",
+}
+
+// isSealed also knows a file that SOPS has encrypted whole, as it does any that is not YAML or JSON.
+func isSealed(raw []byte) bool {
+	head := string(raw[:min(len(raw), 40)])
+	return slices.ContainsFunc(sealedHeaders, func(header string) bool { return strings.HasPrefix(head, header) }) ||
+		strings.HasPrefix(head, "{") && strings.Contains(head, `"data": "ENC[`)
+}
 
 const byteOrderMark = "\uFEFF"
 
@@ -29,6 +45,9 @@ type byteOrder interface {
 }
 
 func decode(raw []byte) (string, form, error) {
+	if isSealed(raw) {
+		return "", form{}, ErrEncrypted
+	}
 	saved := form{utf16: utf16Order(raw)}
 	var text string
 	if saved.utf16 == nil {

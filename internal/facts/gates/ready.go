@@ -143,7 +143,9 @@ func lastUpdate(u *facts.Unit, gate *Gate, target model.Ref) (*model.Step, model
 		}
 		switch step.Action {
 		case model.ActionRestart, model.ActionSetImage, model.ActionPatch:
-			last, isUpdate = step, touches
+			if last, isUpdate = step, touches; amendsInstall(step) {
+				isUpdate = touches.And(model.Maybe)
+			}
 		case model.ActionApply:
 			again := exists && (last == nil || order.Top(last) != order.Top(step) && u.Order().Before(last, step))
 			last, isUpdate = step, appliesUpdate(u, step, touches, again)
@@ -159,6 +161,15 @@ func lastUpdate(u *facts.Unit, gate *Gate, target model.Ref) (*model.Step, model
 		exists = touches == model.Yes && step.Action != model.ActionDelete
 	}
 	return last, isUpdate
+}
+
+// amendsInstall reports whether a change comes straight after a bundle from a URL
+// is installed, when the first pods have had no time to get ready.
+func amendsInstall(change *model.Step) bool {
+	return change.Action == model.ActionPatch && slices.ContainsFunc(change.After, func(before *model.Step) bool {
+		fromURL := slices.ContainsFunc(before.Unseen, func(name model.Text) bool { return strings.Contains(string(name), "://") })
+		return fromURL && before.Release == nil || before.Action == model.ActionPatch && amendsInstall(before)
+	})
 }
 
 // touched reports whether a step acts on the target of a gate.

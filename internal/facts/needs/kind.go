@@ -20,7 +20,11 @@ func Kinds(u *facts.Unit) []Gap {
 			continue
 		}
 		if gap, open := kindGap(u, object); open {
-			found.add(gap, objectParty(object), object.Span.File)
+			file := object.Span.File
+			if traitsOf(object.Step).Reconciles {
+				file = nil // A Kustomization or an Application fails as one.
+			}
+			found.add(gap, objectParty(object), file)
 		}
 	}
 	for _, in := range installs(u) {
@@ -120,7 +124,7 @@ func kindGap(u *facts.Unit, object *model.Object) (gap Gap, open bool) {
 		return candidates[i], true
 	}
 	if isFlux || object.Step.Deployer.Tool == model.ToolArgoCD {
-		gap.Presumed = gap.Presumed || bootstrapped(u.Project, object, gap.Provider.Step.Release)
+		gap.Presumed = gap.Presumed || bootstrapped(u.Project, object, gap.Provider.Step.Release) || hasUnseenCRDLayer(u)
 	}
 	return gap, inGraph(object.Step) || traitsOf(object.Step).Reconciles || !followsUnseen(u, object.Step)
 }
@@ -193,6 +197,14 @@ func releaseRelation(u *facts.Unit, provider, needer *model.Step) Relation {
 	}
 	return relate(u, provider, needer)
 }
+
+// hasUnseenCRDLayer reports whether a Flux tree has a Kustomization that is named
+// for CRDs, and takes something from elsewhere, which may be any kind.
+var hasUnseenCRDLayer = facts.PerUnit(func(u *facts.Unit) bool {
+	return slices.ContainsFunc(u.Steps, func(step *model.Step) bool {
+		return step.Deployer.Tool == model.ToolFlux && strings.Contains(strings.ToLower(step.Title), "crd") && (len(step.Unseen) > 0 || u.Partial)
+	})
+})
 
 // bootstrapped reports whether something other than a controller also installs a kind,
 // or the release that brings it.

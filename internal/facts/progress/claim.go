@@ -78,7 +78,8 @@ func needsNoAttachment(u *facts.Unit, claim *model.Object) model.Truth {
 	for _, declared := range u.OfKind("StorageClass") {
 		isDefault := declared.Annotation("storageclass.kubernetes.io/is-default-class").Str() == "true"
 		if provisioner := declared.Body.Get("provisioner").Str(); provisioner.Known() && (declared.Name == class.Str() || class == nil && isDefault) {
-			return model.TruthOf(isUnattached(provisioner) || declared.Body.Get("parameters", "dataLocality").Str() == "strict-local")
+			return model.TruthOf(isUnattached(provisioner) || isUnattached(declared.Name) ||
+				declared.Body.Get("parameters", "dataLocality").Str() == "strict-local")
 		}
 	}
 	if !class.Str().Known() {

@@ -163,7 +163,7 @@ func (a *assembly) valuesFrom(release *model.Object, ref *model.Value) analysis.
 		}
 	}
 	if target := ref.Get("targetPath").Str(); target != "" {
-		return analysis.Values{Set: target + "=" + model.Text(strings.ReplaceAll(string(data.Text), ",", `\,`)), Span: ref.Span}
+		return analysis.Values{Set: target + "=" + model.Text(strings.NewReplacer(`\,`, `\,`, ",", `\,`).Replace(string(data.Text))), Span: ref.Span}
 	}
 	layer := analysis.Values{Tree: model.Scalar(model.Hole(""), ref.Span), Span: ref.Span}
 	if data.Type == model.String && !data.Span.IsZero() {
