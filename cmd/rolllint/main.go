@@ -8,9 +8,9 @@ import (
 	"os"
 
 	"github.com/rolllint/rolllint/internal/cli"
+	_ "github.com/rolllint/rolllint/internal/lategc"
 )
 
 func main() {
-	delayCollection()
 	os.Exit(cli.Main(context.Background(), os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
 }

@@ -37,7 +37,6 @@ func init() {
 func serve(in io.Reader, out io.Writer) {
 	log.SetOutput(io.Discard)
 	debug.SetMaxStack(maxStack)
-	debug.SetGCPercent(400)
 	debug.SetMemoryLimit(maxMemory / 2)
 	requests, results := gob.NewDecoder(in), gob.NewEncoder(out)
 	for {
@@ -112,7 +111,7 @@ func start() (*child, error) {
 		return nil, err
 	}
 	command := exec.Command(self)
-	command.Env = []string{childVariable + "=1", "TZ=UTC"}
+	command.Env = []string{childVariable + "=1", "TZ=UTC", "GOGC=400"}
 	in, err := command.StdinPipe()
 	if err != nil {
 		return nil, err

@@ -1,4 +1,7 @@
-package main
+// Package lategc, when imported, puts off the first garbage collection, and then
+// returns to Go's own pace. That starts at 4 MiB, so a short run would collect
+// again and again.
+package lategc
 
 import (
 	"math"
@@ -10,9 +13,8 @@ import (
 // firstCollection is more memory than most runs ever allocate.
 const firstCollection = 80 << 20
 
-// delayCollection puts off the first garbage collection, and then returns to Go's
-// own pace. That starts at 4 MiB, so a short run would collect again and again.
-func delayCollection() {
+// This is not left to main, as the libraries cause two collections before it starts.
+func init() {
 	if os.Getenv("GOGC") != "" || os.Getenv("GOMEMLIMIT") != "" {
 		return
 	}
