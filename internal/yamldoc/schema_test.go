@@ -1,18 +1,14 @@
 package yamldoc
 
 import (
-	"fmt"
 	"strings"
 	"testing"
 
 	"github.com/rolllint/rolllint/internal/model"
 )
 
-func definition(kind, first string, properties int) string {
-	schema := "        " + first + "\n        properties:\n"
-	for i := range properties {
-		schema += fmt.Sprintf("# why\n\n          field%d: {type: string}\n", i)
-	}
+func definition(kind, first string, parts int) string {
+	schema := "        " + first + "\n        allOf:\n" + strings.Repeat("# why\n\n          - {type: string}\n", parts)
 	version := "  - schema:\n      openAPIV3Schema:\n" + schema + "    served: true\n"
 	return "kind: " + kind + "\nspec:\n  versions:\n" + version + version
 }

@@ -30,7 +30,7 @@ func build(o *overlay.Overlay, lenient bool) ([]*model.Object, error) {
 	if o.Size() > maxTransformed {
 		return nil, fmt.Errorf("it transforms more than the limit of %d objects", maxTransformed)
 	}
-	s := newStage(o, lenient)
+	s := newStage(lenient)
 	resources, err := s.run(s.add(o))
 	if err != nil {
 		return nil, err
@@ -47,7 +47,7 @@ func build(o *overlay.Overlay, lenient bool) ([]*model.Object, error) {
 // Patch builds an overlay around one list of objects, and changes those in place.
 // One that a patch deletes becomes doubtful, as a step cannot lose an object.
 func Patch(o *overlay.Overlay) error {
-	s := newStage(o, true)
+	s := newStage(true)
 	resources, err := s.run(s.add(o))
 	if err != nil {
 		return err

@@ -41,7 +41,7 @@ type stage struct {
 	err       error
 }
 
-func newStage(o *overlay.Overlay, lenient bool) *stage {
+func newStage(lenient bool) *stage {
 	return &stage{
 		files: filesys.MakeFsInMemory(), lenient: lenient,
 		dirs: map[*overlay.Overlay]string{}, declared: map[model.Ref]bool{},
