@@ -159,11 +159,12 @@ func TestCopiesThatDoubleAnObjectAreRefused(t *testing.T) {
 		{"replacements", "- {source: {name: app, fieldPath: spec.a}, " + fmt.Sprintf(target, "spec.a", "delimiter: /, index: -1"), true},
 		{"replacements", "- {source: {name: app, fieldPath: metadata.name}, " + fmt.Sprintf(target, "metadata.name, spec.copyN", "create: true"), false},
 	} {
-		overlay := "-- prod/kustomization.yaml --\nresources: [../base]\n" + test.list + ":\n"
+		var overlay strings.Builder
+		overlay.WriteString("-- prod/kustomization.yaml --\nresources: [../base]\n" + test.list + ":\n")
 		for i := range 40 {
-			overlay += strings.ReplaceAll(test.entry, "copyN", fmt.Sprint("copy", i))
+			overlay.WriteString(strings.ReplaceAll(test.entry, "copyN", fmt.Sprint("copy", i)))
 		}
-		problems := fmt.Sprint(linttest.Analyze(t, base+overlay).Problems)
+		problems := fmt.Sprint(linttest.Analyze(t, base+overlay.String()).Problems)
 		if strings.Contains(problems, "into itself") != test.refused {
 			t.Errorf("%s gives the problems %s", test.entry, problems)
 		}

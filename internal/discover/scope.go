@@ -74,9 +74,9 @@ func (t *Target) list(scope *Scope) listing {
 	})
 	var missed []string
 	for _, name := range t.Paths {
-		i, found := slices.BinarySearch(all.files, name)
+		_, found := slices.BinarySearch(all.files, name)
 		if !found {
-			i, _ = slices.BinarySearch(all.files, name+"/")
+			i, _ := slices.BinarySearch(all.files, name+"/")
 			found = name == "." || i < len(all.files) && source.Within(name, all.files[i])
 		}
 		if !found {

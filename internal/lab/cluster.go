@@ -46,7 +46,8 @@ func Start(ctx context.Context, root, dir string) (*Cluster, error) {
 	c := &Cluster{root: root, dir: dir}
 	if err := c.start(ctx); err != nil {
 		c.Stop()
-		return nil, fmt.Errorf("starting the control plane, whose logs are in %s: %w", dir, err)
+		log, _ := os.ReadFile(filepath.Join(dir, "kube-apiserver.log")) // There is none if it never started.
+		return nil, fmt.Errorf("starting the control plane: %w\n%s", err, log[max(0, len(log)-2000):])
 	}
 	return c, nil
 }

@@ -58,14 +58,11 @@ func TestProve(t *testing.T) {
 	check(t, err)
 
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	dir, err := os.MkdirTemp("", "rolllint-lab-")
-	check(t, err)
-	cluster, err := Start(ctx, project, dir)
+	cluster, err := Start(ctx, project, t.TempDir())
 	check(t, err)
 	t.Cleanup(func() {
 		stop()
 		cluster.Stop()
-		check(t, os.RemoveAll(dir))
 	})
 	check(t, cluster.RunNodes(ctx))
 

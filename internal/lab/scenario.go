@@ -78,9 +78,9 @@ func (s Scenario) Evidence() string {
 	if s.Simulated {
 		how = "Simulated in the lab"
 	}
-	line := fmt.Sprintf("- [%s](lab/%s) with %s. %s", how, filepath.Base(s.Path), strings.Join(tools, ", "), s.Summary)
+	sentences := []string{fmt.Sprintf("- [%s](lab/%s) with %s.", how, filepath.Base(s.Path), strings.Join(tools, ", ")), s.Summary}
 	for _, text := range s.Errors {
-		line += " The error is `" + text + "`."
+		sentences = append(sentences, "The error is `"+text+"`.")
 	}
-	return line
+	return strings.Join(sentences, " ")
 }

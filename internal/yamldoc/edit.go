@@ -1,6 +1,7 @@
 package yamldoc
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/rolllint/rolllint/internal/model"
@@ -30,8 +31,8 @@ func Editor(root *model.Value) model.Editor {
 
 // Nest puts value under a path of maps.
 func Nest(path []string, value *model.Value) *model.Value {
-	for i := len(path) - 1; i >= 0; i-- {
-		value = &model.Value{Type: model.Map, Items: []*model.Value{value.Named(path[i])}}
+	for _, key := range slices.Backward(path) {
+		value = &model.Value{Type: model.Map, Items: []*model.Value{value.Named(key)}}
 	}
 	return value
 }
@@ -121,7 +122,7 @@ func replaceScalar(current, want *model.Value) []source.Edit {
 
 // fill gives a value to a field that is null or "{}".
 func fill(parent, empty, want *model.Value) []source.Edit {
-	if text := strings.TrimSpace(empty.Span.Text()); parent.Type != model.Map || !(text == "" || text == "~" || text == "null" || text == "{}") {
+	if text := strings.TrimSpace(empty.Span.Text()); parent.Type != model.Map || !slices.Contains([]string{"", "~", "null", "{}"}, text) {
 		return nil
 	}
 	span := empty.KeySpan.Through(empty.Span)

@@ -81,12 +81,14 @@ func (g *Graph) play(needs []Need) (happened momentSet, unmet map[moment][]int) 
 			ready = append(ready, at)
 		}
 	}
-	for i := 0; i < len(ready); i++ {
-		happened.add(ready[i])
-		for _, next := range g.forward.from[ready[i]] {
+	for len(ready) > 0 {
+		now := ready[0]
+		ready = ready[1:]
+		happened.add(now)
+		for _, next := range g.forward.from[now] {
 			release(next)
 		}
-		for _, need := range meets[ready[i]] {
+		for _, need := range meets[now] {
 			at := end(needs[need].Waiter)
 			if position := slices.Index(unmet[at], need); position >= 0 {
 				unmet[at] = slices.Delete(unmet[at], position, position+1)
