@@ -19,7 +19,7 @@ func Run(pass *analysis.Pass) {
 			continue
 		}
 		file, err := pass.Repo.Read(name)
-		if err != nil || !strings.Contains(file.Text, "releases:") {
+		if err != nil || !strings.Contains(file.Text, "releases") {
 			continue
 		}
 		unit := &model.Unit{Path: name, Partial: true}
