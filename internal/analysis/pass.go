@@ -113,8 +113,12 @@ func (p *Pass) Documents(file *source.File) ([]*model.Value, error) {
 	return p.documents.Get(file, func() ([]*model.Value, error) { return yamldoc.Parse(file.Whole().Excerpt()) })
 }
 
-// Broken reports input that does not parse, or is past a limit.
+// Broken reports input that does not parse, or is past a limit. Test data is only skipped.
 func (p *Pass) Broken(span source.Span, cause string) {
+	if !span.IsZero() && source.BrokenOnPurpose(span.File.Path) {
+		p.Skip(span.File.Path, "test data that may be broken on purpose: "+cause)
+		return
+	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.result.Problems = append(p.result.Problems, model.Problem{Span: span, Cause: cause})

@@ -45,6 +45,9 @@ func misspellings(u *facts.Unit) []Misspelling {
 			continue
 		}
 		for _, m := range spelling.Check(object) {
+			if file := object.Span.File; file != nil && source.BrokenOnPurpose(file.Path) {
+				break
+			}
 			found = append(found, Misspelling{
 				Object: object, Path: m.Path, Key: m.Field.Key, Under: strings.Join(m.Path[:len(m.Path)-1], "."),
 				At: m.Field.KeySpan.Or(m.Field.Span), Meant: m.Meant, Home: m.Home,

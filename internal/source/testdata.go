@@ -1,0 +1,31 @@
+package source
+
+import (
+	"path"
+	"slices"
+	"strings"
+	"unicode"
+)
+
+// ForTests reports whether a file lies among a project's tests. A folder named
+// "test" counts only at the top, as further down it is often an environment.
+func ForTests(name string) bool {
+	top, _, nested := strings.Cut(name, "/")
+	return nested && hasWord(top, "test") || isTestData(name) || hasWord(path.Dir(name), "tests", "e2e")
+}
+
+// BrokenOnPurpose reports whether a fault in a file may be what a test is about.
+func BrokenOnPurpose(name string) bool {
+	return isTestData(name) ||
+		hasWord(name, "invalid", "bad", "broken", "malformed") && hasWord(path.Dir(name), "test", "tests", "e2e", "spec", "example", "examples", "samples")
+}
+
+func isTestData(name string) bool {
+	dir := strings.NewReplacer("test-", "test", "test_", "test").Replace(path.Dir(name))
+	return hasWord(dir, "testdata", "testfixtures", "fixtures")
+}
+
+func hasWord(text string, words ...string) bool {
+	parts := strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+	return slices.ContainsFunc(parts, func(part string) bool { return slices.Contains(words, part) })
+}
