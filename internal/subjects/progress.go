@@ -42,6 +42,8 @@ type Surge struct {
 	Holds    []progress.Hold    `json:"holds"`
 	// Settled is false if the workload may differ from what is in view.
 	Settled bool `json:"settled"`
+	// Disposable marks a workload of a test, which is seldom updated.
+	Disposable bool `json:"disposable"`
 	// Recreates is whether Recreate is the fix that suits the deployer. Server-side
 	// apply refuses it on a live object, and the other fix blinds Helm 3's wait.
 	Recreates bool `json:"recreates"`
@@ -56,7 +58,7 @@ func surges(u *facts.Unit) []Surge {
 		if holds := progress.Holds(u, w); len(holds) > 0 {
 			found = append(found, Surge{
 				Object: w.Object, Pace: paceOf(w), Replicas: progress.Fewest(u, w), Holds: holds,
-				Settled: progress.Settled(w.Object), Recreates: w.Kind != "Rollout" && prefersRecreate(u, w),
+				Settled: progress.Settled(w.Object), Disposable: progress.Disposable(w), Recreates: w.Kind != "Rollout" && prefersRecreate(u, w),
 			})
 		}
 	}

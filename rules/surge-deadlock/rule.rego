@@ -29,6 +29,8 @@ else := "error" if [hold.resource, hold.room] == ["host-port", "pinned"]
 
 else := "note" if hold.room == "open"
 
+else := "note" if input.disposable
+
 else := "warning"
 
 verb := "never finishes" if severity(worst) == "error"

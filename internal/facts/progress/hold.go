@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rolllint/rolllint/internal/deployers"
 	"github.com/rolllint/rolllint/internal/facts"
 	"github.com/rolllint/rolllint/internal/facts/nodes"
 	"github.com/rolllint/rolllint/internal/model"
@@ -67,6 +68,15 @@ func Surges(u *facts.Unit, w *facts.Workload) bool {
 	}
 	_, unavailable, ok := w.Pace(count.Value)
 	return ok && unavailable == 0 && count.Value > 0
+}
+
+// Disposable reports whether a test supplies a workload, or the number of its
+// replicas, and nothing keeps it up to date.
+func Disposable(w *facts.Workload) bool {
+	traits := deployers.TraitsOf(w.Step.Deployer.Tool)
+	return !traits.Reconciles && !traits.Terraform && slices.ContainsFunc([]source.Span{w.Span, w.Replicas.Span}, func(span source.Span) bool {
+		return !span.IsZero() && source.ForTests(span.File.Path)
+	})
 }
 
 // Holds returns what a surge pod needs that the old pods have.
