@@ -107,6 +107,8 @@ func (t task) apply(arguments *model.Value, target model.Ref) (*model.Step, mode
 	}
 	for _, object := range objects {
 		object.Name, object.Namespace = cmp.Or(object.Name, target.Name), cmp.Or(object.Namespace, target.Namespace)
+		// Whoever chooses how to merge expects the object to be there.
+		object.Adopts = arguments.Get("merge_type") != nil
 	}
 	if len(objects) == 1 {
 		target = model.Ref{Kind: objects[0].Kind, Name: objects[0].Name, Namespace: objects[0].Namespace}

@@ -185,7 +185,7 @@ const (
 	// ToolTerraformKubectl has the flavours "gavinbunney" and "alekc".
 	ToolTerraformKubectl Tool = "kubectl_manifest"
 	ToolTerraformHelm    Tool = "helm_release"
-	// ToolTerraformCLI is "terraform apply" run by a script.
+	// ToolTerraformCLI is "terraform apply" or "destroy" run by a script.
 	ToolTerraformCLI Tool = "terraform-cli"
 	// ToolHelm has the flavour "legacy" under Helm 4's --wait=legacy.
 	ToolHelm    Tool = "helm"

@@ -143,7 +143,7 @@ func lastUpdate(u *facts.Unit, gate *Gate, target model.Ref) (*model.Step, model
 		}
 		switch step.Action {
 		case model.ActionRestart, model.ActionSetImage, model.ActionPatch:
-			if last, isUpdate = step, touches; amendsInstall(step) {
+			if last, isUpdate = step, touches; amendsInstall(step) || isRescue(u, step, target) {
 				isUpdate = touches.And(model.Maybe)
 			}
 		case model.ActionApply:
@@ -169,6 +169,14 @@ func amendsInstall(change *model.Step) bool {
 	return change.Action == model.ActionPatch && slices.ContainsFunc(change.After, func(before *model.Step) bool {
 		fromURL := slices.ContainsFunc(before.Unseen, func(name model.Text) bool { return strings.Contains(string(name), "://") })
 		return fromURL && before.Release == nil || before.Action == model.ActionPatch && amendsInstall(before)
+	})
+}
+
+// isRescue reports whether a change is made on a condition straight after a poll of
+// the same workload, when there may be no ready pod to pass for a new one.
+func isRescue(u *facts.Unit, change *model.Step, target model.Ref) bool {
+	return change.Manner.Conditional && slices.ContainsFunc(gatesOn(u, target.Kind), func(gate *Gate) bool {
+		return gate.Wait.Gate.Polls && slices.Contains(change.After, gate.Step) && slices.Contains(gate.targets(target.Kind), target)
 	})
 }
 

@@ -1,6 +1,7 @@
 package needs
 
 import (
+	"path"
 	"slices"
 	"strings"
 
@@ -155,6 +156,14 @@ func (in install) brings(object *model.Object) bool {
 		}
 		return name == labels[len(labels)-1] && !slices.Contains(vague, name)
 	})
+}
+
+// isDefinitionOf reports whether the install is a URL of the CRD of an object's kind,
+// by the name that controller-gen gives such a file: "group_plural.yaml".
+func (in install) isDefinitionOf(object *model.Object) bool {
+	plural, found := strings.CutPrefix(strings.TrimSuffix(path.Base(in.Title), ".yaml"), object.Group()+"_")
+	kind := strings.ToLower(object.Kind)
+	return found && slices.Contains([]string{kind + "s", kind + "es", strings.TrimSuffix(kind, "y") + "ies"}, plural)
 }
 
 // mayBring is the weaker sign, for a chart that is not well known: a word of its

@@ -99,7 +99,9 @@ func kindGap(u *facts.Unit, object *model.Object) (gap Gap, open bool) {
 		candidates = append(candidates, Gap{Provider: objectParty(crd), Relation: definitionRelation(u, crd, object)})
 	}
 	for _, in := range installs(u) {
-		if in.brings(object) {
+		if in.isDefinitionOf(object) {
+			candidates = append(candidates, Gap{Provider: in.Party, Relation: plainRelation(u, in.Step, object.Step)})
+		} else if in.brings(object) {
 			candidates = append(candidates, Gap{Provider: in.Party, Relation: installRelation(u, in, object), Operator: true, Presumed: in.addon.precedesPods && isFlux})
 		}
 	}
@@ -151,7 +153,14 @@ func definitionRelation(u *facts.Unit, crd, object *model.Object) Relation {
 		return ""
 	case order.Top(provider).Release != nil:
 		return releaseRelation(u, provider, needer)
-	case traitsOf(needer).Reconciles:
+	}
+	return plainRelation(u, provider, needer)
+}
+
+// plainRelation is that of a step that applies a CRD by itself, with no release around it.
+func plainRelation(u *facts.Unit, provider, needer *model.Step) Relation {
+	switch {
+	case provider == needer, traitsOf(needer).Reconciles:
 		return ""
 	case !inGraph(needer) && slices.Contains(needer.After, provider) && !traitsOf(needer).Helm && !waitsItself(provider):
 		return Unawaited

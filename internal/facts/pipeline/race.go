@@ -13,6 +13,9 @@ import (
 // longSleep is enough for a controller to create pods, but not to replace them.
 const longSleep = 30 * time.Second
 
+// fairSleep is enough to create them on all but a busy cluster.
+const fairSleep = 15 * time.Second
+
 // Cause is why a wait may look at the wrong objects.
 type Cause string
 
@@ -80,6 +83,7 @@ func (r *Race) withPods(u *facts.Unit) bool {
 		return false
 	}
 	exist := r.Wait.Manner.Retried || awaitsCreation(r.Wait)
+	var slept time.Duration
 	inView := len(u.Find(r.Wait, r.Target)) > 0 && !r.Target.All
 	for step := range earlier(u, r.Wait) {
 		makes, bare := r.madeBy(u, step)
@@ -97,12 +101,15 @@ func (r *Race) withPods(u *facts.Unit) bool {
 			}
 			// A change to a workload of another name may have nothing to do with these pods.
 			r.Straight = r.Straight && (makes == model.Yes || applies(step)) && r.Wait.Manner.Tolerated.IsZero()
+			r.Straight = r.Straight && (r.Cause == Updated || slept < fairSleep)
 			return r.Cause == Updated || !exist && !settles
 		case settles, isLongSleep(step):
 			exist = true
 			r.Straight = r.Straight && settles
 		case blocks(step) && !awaitsDefinitions(step), step.Action == model.ActionOther:
 			r.Straight = false
+		case step.Action == model.ActionSleep:
+			slept += step.Sleep.Value
 		}
 	}
 	r.Cause, r.Straight = Unexplained, false
@@ -149,8 +156,9 @@ func (r *Race) madeBy(u *facts.Unit, step *model.Step) (makes model.Truth, bare 
 	}
 	release := releaseOf(step).Release
 	remote := release != nil && release.Remote && facts.SameNamespace(release.Namespace, r.Target.Namespace)
+	unseen := applies(step) && len(step.Unseen) > 0 && (release == nil || facts.SameNamespace(release.Namespace, r.Target.Namespace))
 	// What is out of view may hold a bare Pod of any name, unless it is a chart that the pod is named after.
-	if r.Target.Name == "" && (applies(step) && len(step.Unseen) > 0 || remote) || remote && strings.HasPrefix(string(r.Target.Name), string(release.Name)) {
+	if r.Target.Name == "" && (unseen || remote) || remote && strings.HasPrefix(string(r.Target.Name), string(release.Name)) {
 		makes = makes.Or(model.Maybe)
 	}
 	return makes, bare && makes != model.Yes

@@ -192,8 +192,15 @@ func Interruptions(u *facts.Unit) []Interruption {
 	return found
 }
 
-// isTornDown reports whether clean-up deletes a release's namespace, and the lock with it.
+// isTornDown reports whether the lock goes with what the job made: it destroys the
+// module that it applied, or clean-up deletes a release's namespace.
 func isTornDown(u *facts.Unit, step *model.Step) bool {
+	if step.Deployer.Tool == model.ToolTerraformCLI {
+		return slices.ContainsFunc(u.Steps[step.ID+1:], func(next *model.Step) bool {
+			return next.Deployer.Tool == model.ToolTerraformCLI && next.Action == model.ActionDelete && next.Job == step.Job &&
+				next.Module == step.Module && (next.Manner.Cleanup || !next.Manner.Conditional)
+		})
+	}
 	return step.Release != nil && slices.ContainsFunc(later(u, step), func(next *model.Step) bool {
 		return next.Manner.Cleanup && next.Action == model.ActionDelete && slices.ContainsFunc(next.Targets, func(target model.Ref) bool {
 			return target.Kind == "Namespace" && target.Name.Equal(step.Release.Namespace) != model.No
@@ -204,7 +211,7 @@ func isTornDown(u *facts.Unit, step *model.Step) bool {
 // holdsLock reports whether a step keeps a release pending, or state locked, for long.
 func holdsLock(u *facts.Unit, step *model.Step) bool {
 	if step.Deployer.Tool == model.ToolTerraformCLI {
-		return step.Action != model.ActionNone
+		return applies(step)
 	}
 	return step.Deployer.Tool == model.ToolHelm && releaseOf(step) == step && applies(step) &&
 		(ownWait(step).On == model.Yes || slices.ContainsFunc(u.Awaits(), func(await *facts.Await) bool {

@@ -101,6 +101,10 @@ func terraform(c Call) (value.Value, value.Verdict) {
 			step.Module, _ = c.Dir.Find(folder)
 			c.unseen(step, "terraform")
 			break
+		} else if text == "destroy" {
+			step := c.step(arg, &model.Step{Action: model.ActionDelete, Deployer: c.deployer(model.ToolTerraformCLI)})
+			step.Module, _ = c.Dir.Find(folder)
+			break
 		} else if !strings.HasPrefix(text, "-") && !argv.Among(text, "run run-all") {
 			break
 		}
