@@ -115,7 +115,7 @@ func (in *installer) addFile(given *values.Given, name string) bool {
 	}
 	documents, err := in.pass.Documents(file)
 	if err != nil {
-		if broken := yamldoc.AsError(err); chartfile.HasPlaceholder(broken.Document) {
+		if broken := yamldoc.AsError(err); yamldoc.IsTemplate(broken.Document) {
 			in.pass.Skip(name, "these values are not YAML until they are filled in: pass the result with --values")
 		} else {
 			in.pass.Broken(broken.Span, broken.Cause)

@@ -53,7 +53,7 @@ func (r reader) file(name string) (file *source.File, objects []*model.Object, w
 		switch broken := yamldoc.AsError(err); {
 		case !looksLikeManifest(broken.Document) && (len(objects) == 0 || !looksLikeManifest(file.Text)):
 			return nil, nil, false
-		case isTemplate(broken.Document):
+		case yamldoc.IsTemplate(broken.Document):
 			r.pass.Skip(name, "a template that is not YAML until it is rendered: lint the rendered file")
 			return nil, nil, false
 		default:

@@ -13,16 +13,9 @@ import (
 // With no deployer in view, a file may be a template or a patch. What it does
 // not settle is made unknown here, so that no rule takes it for a fact.
 
-var (
-	placeholder = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`\$\{\{?[^{}]*\}\}?|\{\{[^{}]*\}\}|\$\([A-Za-z_][\w.]*\)|\$[A-Z][A-Z0-9_]+|<%=?[^%]*%>|__[A-Z][A-Z0-9_]*__`)
-	})
-	templateMarker = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`\{\{|\{[\w.-]+\}|\{%|<%|\$\{|%\{|#@|\[\[ *[.\w]+ *\]\]|%\(?\w*\)?[sdv]\b|@\w+@|%\w+%|(?m)^\s*(\$\(?\w+|<[\w -]+>\s*$|\.\.\.\s*\n\s*\S)`)
-	})
-)
-
-func isTemplate(text string) bool { return templateMarker().MatchString(text) }
+var placeholder = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`\$\{\{?[^{}]*\}\}?|\{\{[^{}]*\}\}|\$\([A-Za-z_][\w.]*\)|\$[A-Z][A-Z0-9_]+|<%=?[^%]*%>|__[A-Z][A-Z0-9_]*__`)
+})
 
 // softenTemplate turns the placeholders of a template that happens to parse into holes.
 func softenTemplate(file *source.File, object *model.Object) {

@@ -13,6 +13,8 @@ type Scope struct {
 	// Files are the selected files and their context, sorted.
 	Files   []string
 	Refused []Refusal
+	// All are the files of the repository that are not excluded, selected or not.
+	All []string
 
 	selected map[string]bool
 	excludes func(string) bool
@@ -58,7 +60,8 @@ func (t *Target) Scope(excludes func(string) bool) *Scope {
 		}
 	}
 	scope.Refused = all.refusals(scope.Selects)
-	scope.Files = slices.DeleteFunc(all.files, excludes)
+	scope.All = slices.DeleteFunc(all.files, excludes)
+	scope.Files = slices.Clone(scope.All)
 	if !scope.selected["."] {
 		scope.Files = withContext(t.Repo, scope.Files, slices.Sorted(maps.Keys(scope.selected)))
 	}

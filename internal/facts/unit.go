@@ -19,6 +19,8 @@ type Project struct {
 	Config *config.Config
 	Lock   imagelock.Lock
 	Units  []*model.Unit
+	// Files are the paths of the repository. Their text may cast doubt on a finding, and never makes one.
+	Files []string
 
 	shared memo.Map[*identity, any]
 }

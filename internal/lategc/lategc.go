@@ -1,6 +1,6 @@
-// Package lategc, when imported, puts off the first garbage collection, and then
-// returns to Go's own pace. That starts at 4 MiB, so a short run would collect
-// again and again.
+// Package lategc puts off the first garbage collection when it is imported, and
+// then returns to Go's own pace. That starts at 4 MiB, so a short run would
+// collect again and again.
 package lategc
 
 import (

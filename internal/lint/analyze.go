@@ -103,7 +103,7 @@ func analyzeTarget(ctx context.Context, request Request, target *discover.Target
 		pass.Each([]string{target.Paths[0]}, func(string) { analyzer.Run(pass) })
 	}
 	result := pass.Result()
-	project := &facts.Project{Repo: target.Repo, Config: settings, Lock: lock, Units: result.Units}
+	project := &facts.Project{Repo: target.Repo, Config: settings, Lock: lock, Units: result.Units, Files: scope.All}
 	return &Analysis{Result: result, Project: project, Scope: scope}, ctx.Err()
 }
 

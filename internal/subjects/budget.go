@@ -21,6 +21,8 @@ type Budget struct {
 	Blocks model.Truth `json:"blocks"`
 	// Alone marks the only workload that the step waits for.
 	Alone bool `json:"alone"`
+	// Habitual marks a timeout that many Flux objects of the repository have, so it was not chosen for this one.
+	Habitual bool `json:"habitual"`
 	// Allowed is the timeout plus the sleeps before the wait, and 0 for no limit or an unknown one.
 	Allowed time.Duration `json:"allowed"`
 	// Shared marks other waits before this one, in whose time the pods start too.
@@ -101,7 +103,7 @@ func describeBudget(u *facts.Unit, b *timing.Budget) Budget {
 	}
 	return Budget{
 		Object: b.Object, Replicas: b.Workload.Replicas, Strategy: b.Workload.Strategy, Wait: describeWait(b.Await),
-		Blocks: b.Blocks, Alone: workloadsAwaited(u)[b.Step] == 1, Allowed: b.Allowed(), Shared: b.Shared,
+		Blocks: b.Blocks, Alone: workloadsAwaited(u)[b.Step] == 1, Habitual: isHabitual(u.Project, b.Step), Allowed: b.Allowed(), Shared: b.Shared,
 		Deadline: b.Deadline, ActiveDeadline: timing.ActiveDeadline(b.Workload),
 		Rounds: b.Rounds, Nodes: b.Nodes, NodeByNode: b.NodeByNode, Start: start,
 		MustPass: b.MustPass(), Warm: b.Warm(), Need: estimate(b.Need()), Sum: b.Sum(), Raise: describeRaise(b, b.Raise()),
@@ -116,6 +118,31 @@ var workloadsAwaited = facts.PerUnit(func(u *facts.Unit) map[*model.Step]int {
 		}
 	}
 	return counts
+})
+
+func isHabitual(project *facts.Project, step *model.Step) bool {
+	const many = 5
+	return isFlux(step) && len(fluxTimeouts(project)[step.Wait.Timeout.Value]) >= many
+}
+
+func isFlux(step *model.Step) bool {
+	return step.Deployer.Tool == model.ToolFlux || step.Deployer.Tool == model.ToolFluxHelm
+}
+
+// fluxTimeouts holds the declarations that have each timeout.
+var fluxTimeouts = facts.PerProject(func(project *facts.Project) map[time.Duration]map[source.Span]bool {
+	found := map[time.Duration]map[source.Span]bool{}
+	for _, unit := range project.Units {
+		for _, step := range unit.Steps {
+			if timeout := step.Wait.Timeout; isFlux(step) && timeout.Known() {
+				if found[timeout.Value] == nil {
+					found[timeout.Value] = map[source.Span]bool{}
+				}
+				found[timeout.Value][step.Span] = true
+			}
+		}
+	}
+	return found
 })
 
 func estimate(r timing.Range) Estimate { return Estimate{r.Least, r.Most, r.Open, r.String()} }

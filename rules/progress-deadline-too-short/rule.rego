@@ -60,9 +60,15 @@ allowance_severity := "note" if {
 else := "warning"
 
 # A timeout over several workloads may have been raised for another of them.
-unreached_severity := "warning" if input.alone
+unreached_severity := "note" if not input.alone
 
-else := "note"
+# One that is copied from release to release says nothing of this start.
+else := "note" if {
+	input.habitual
+	not input.start.slow
+}
+
+else := "warning"
 
 label := "a longer timeout does not move this" if input.deadline.written
 

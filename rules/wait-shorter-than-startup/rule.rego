@@ -55,7 +55,7 @@ else := {"severity": "note", "because": "rolls one node at a time, so its update
 allowance_severity := "note" if {
 	input.wait.step.tool == "flux-helm"
 	not input.wait.timeout.written
-	input.start.allowed <= input.allowed + input.start.probe.period
+	input.start.allowed <= input.allowed + max([input.start.probe.period, min([input.start.probe.delay, 30])])
 	not input.start.slow
 }
 

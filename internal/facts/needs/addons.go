@@ -113,7 +113,8 @@ var installs = facts.PerUnit(func(u *facts.Unit) []install {
 			add(releaseParty(step), strings.ToLower(string(step.Release.Chart)))
 		case !traitsOf(step).Helm && step.Release == nil:
 			for _, unseen := range step.Unseen {
-				if _, address, isURL := strings.Cut(strings.ToLower(string(unseen)), "://"); isURL && !strings.Contains(address, "example") && !strings.Contains(address, "sample") {
+				if _, address, isURL := strings.Cut(strings.ToLower(string(unseen)), "://"); isURL && !strings.Contains(address, "example") && !strings.Contains(address, "sample") &&
+					!strings.HasSuffix(address, "/namespace.yaml") {
 					add(Party{Step: step, Title: unseen.String()}, strings.FieldsFunc(address, func(r rune) bool { return strings.ContainsRune("/.?=", r) })...)
 				}
 			}

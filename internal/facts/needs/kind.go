@@ -126,7 +126,8 @@ func kindGap(u *facts.Unit, object *model.Object) (gap Gap, open bool) {
 		return candidates[i], true
 	}
 	if isFlux || object.Step.Deployer.Tool == model.ToolArgoCD {
-		gap.Presumed = gap.Presumed || bootstrapped(u.Project, object, gap.Provider.Step.Release) || hasUnseenCRDLayer(u)
+		gap.Presumed = gap.Presumed || bootstrapped(u.Project, object, gap.Provider.Step.Release) ||
+			hasUnseenCRDLayer(u) || fetchedElsewhere(u, gap.Provider.Step)
 	}
 	return gap, inGraph(object.Step) || traitsOf(object.Step).Reconciles || !followsUnseen(u, object.Step)
 }
@@ -213,41 +214,4 @@ var hasUnseenCRDLayer = facts.PerUnit(func(u *facts.Unit) bool {
 	return slices.ContainsFunc(u.Steps, func(step *model.Step) bool {
 		return step.Deployer.Tool == model.ToolFlux && strings.Contains(strings.ToLower(step.Title), "crd") && (len(step.Unseen) > 0 || u.Partial)
 	})
-})
-
-// bootstrapped reports whether something other than a controller also installs a kind,
-// or the release that brings it.
-func bootstrapped(project *facts.Project, object *model.Object, release *model.Release) bool {
-	outside := outsideFlux(project)
-	return outside.kinds[kindOf(object)] || slices.ContainsFunc(outside.installs, func(in install) bool {
-		own := in.Step.Release
-		return in.brings(object) || in.mayBring(object) || own != nil && release != nil && own.Name.Equal(release.Name) == model.Yes
-	})
-}
-
-type providers struct {
-	kinds    map[groupKind]bool
-	installs []install
-}
-
-var outsideFlux = facts.PerProject(func(project *facts.Project) providers {
-	found := providers{kinds: map[groupKind]bool{}}
-	counts := func(step *model.Step) bool {
-		return step.Deployer.Tool != model.ToolUnknown && !step.Deployer.Guessed && !traitsOf(step).Reconciles
-	}
-	for _, unit := range project.Units {
-		if !slices.ContainsFunc(unit.Steps, counts) {
-			continue
-		}
-		u := project.Index(unit)
-		for _, crd := range u.OfKind("CustomResourceDefinition") {
-			found.kinds[defines(crd)] = found.kinds[defines(crd)] || counts(crd.Step)
-		}
-		for _, in := range installs(u) {
-			if counts(in.Step) {
-				found.installs = append(found.installs, in)
-			}
-		}
-	}
-	return found
 })

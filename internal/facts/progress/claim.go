@@ -1,12 +1,14 @@
 package progress
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/rolllint/rolllint/internal/facts"
 	"github.com/rolllint/rolllint/internal/facts/nodes"
 	"github.com/rolllint/rolllint/internal/model"
+	"github.com/rolllint/rolllint/internal/source"
 )
 
 func claimHolds(u *facts.Unit, w *facts.Workload, placement nodes.Placement) []Hold {
@@ -69,9 +71,9 @@ func needsNoAttachment(u *facts.Unit, claim *model.Object) model.Truth {
 	for _, volume := range u.OfKind("PersistentVolume") {
 		bound := volume.Name == spec.Field("volumeName").Str() || volume.Body.Get("spec", "claimRef", "name").Str() == claim.Name ||
 			spec.Field("volumeName") == nil && volume.Body.Get("spec", "storageClassName").Str() == class.Str()
-		source := volume.Body.Get("spec")
-		if bound && (source.Field("hostPath") != nil || source.Field("local") != nil || source.Field("nfs") != nil || source.Field("cephfs") != nil ||
-			isUnattached(source.Field("csi").Get("driver").Str())) {
+		backing := volume.Body.Get("spec")
+		if bound && (backing.Field("hostPath") != nil || backing.Field("local") != nil || backing.Field("nfs") != nil || backing.Field("cephfs") != nil ||
+			isUnattached(backing.Field("csi").Get("driver").Str())) {
 			return model.Yes
 		}
 	}
@@ -85,8 +87,45 @@ func needsNoAttachment(u *facts.Unit, claim *model.Object) model.Truth {
 	if !class.Str().Known() {
 		return model.Maybe
 	}
-	return model.TruthOf(isUnattached(class.Str()))
+	if isUnattached(class.Str()) {
+		return model.Yes
+	}
+	if mayBeLocal(u.Project, string(class.Str())) {
+		return model.Maybe
+	}
+	return model.No
 }
+
+// mayBeLocal reports whether a provisioner of node-local volumes is given a class
+// of this name, or for "" the default one. A chart's values or a patch usually does that.
+func mayBeLocal(project *facts.Project, class string) bool {
+	setting := `(?:is-default-class|[dD]efaultClass)["']? *: *["']?true`
+	if class != "" {
+		setting = `(?m)\bname["']? *: *["']?` + regexp.QuoteMeta(class) + `(?:["',}\s]|$)`
+	}
+	pattern, err := regexp.Compile(setting)
+	return err == nil && slices.ContainsFunc(localSetups(project), pattern.MatchString)
+}
+
+var classSetup = regexp.MustCompile(`(?:storageClass(?:es|Configs)?|hostpathClass|is-default-class)["']? *:|: *["']?StorageClass\b`)
+
+// localSetups are the texts that set up such a provisioner's classes.
+var localSetups = facts.PerProject(func(project *facts.Project) []string {
+	var found []string
+	for _, name := range project.Files {
+		if !source.IsYAML(name) {
+			continue
+		}
+		text := project.Repo.Peek(name)
+		has := func(marks ...string) bool {
+			return slices.ContainsFunc(marks, func(mark string) bool { return strings.Contains(text, mark) })
+		}
+		if has("local-path", "local-storage", "localpv", "openebs.io/local", "no-provisioner", "topolvm") && classSetup.MatchString(text) {
+			found = append(found, text)
+		}
+	}
+	return found
+})
 
 // isUnattached knows node-local storage and file shares by the name of their class or driver.
 func isUnattached(name model.Text) bool {

@@ -129,7 +129,7 @@ func (l *loader) assemble(dir string, files []File) (*Chart, error) {
 		}
 	}
 	chart.Name, chart.Span = string(metadata.Get("name").Str()), metadata.Nearest("name")
-	if HasPlaceholder(chart.Span.Text()) {
+	if yamldoc.IsTemplate(chart.Span.Text()) {
 		return nil, &Error{Span: chart.Span, Skeleton: true}
 	}
 	chart.Library = metadata.Get("type").Str() == "library"
@@ -140,11 +140,6 @@ func (l *loader) assemble(dir string, files []File) (*Chart, error) {
 	}
 	chart.adopt(subcharts, dependencies)
 	return chart, nil
-}
-
-// HasPlaceholder reports whether YAML is a template of another tool.
-func HasPlaceholder(text string) bool {
-	return slices.ContainsFunc([]string{"{{", "{%", "${", "<%"}, func(marker string) bool { return strings.Contains(text, marker) })
 }
 
 // adopt takes in the files, defaults and missing dependencies of the subcharts.
@@ -184,7 +179,7 @@ func (l *loader) parse(file File) (*model.Value, error) {
 	documents, err := file.Documents(l.pass)
 	if err != nil {
 		broken := yamldoc.AsError(err)
-		return nil, &Error{Span: broken.Span.Or(file.Packed), Cause: broken.Cause, Skeleton: HasPlaceholder(broken.Document)}
+		return nil, &Error{Span: broken.Span.Or(file.Packed), Cause: broken.Cause, Skeleton: yamldoc.IsTemplate(broken.Document)}
 	}
 	var merged values.Given
 	for _, document := range documents {

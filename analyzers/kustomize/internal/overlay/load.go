@@ -128,7 +128,7 @@ func (l *Loader) documents(name string) ([]*model.Value, bool) {
 	documents, err := l.pass.Documents(file)
 	switch {
 	case err == nil:
-	case isTemplate(file.Text):
+	case yamldoc.IsTemplate(file.Text):
 		l.pass.Skip(name, "a template, which is not YAML until it is filled in")
 	default:
 		if strings.Contains(file.Text, "Secret") || strings.Contains(file.Text, "secretGenerator") {
@@ -137,10 +137,6 @@ func (l *Loader) documents(name string) ([]*model.Value, bool) {
 		l.pass.Broken(yamldoc.AsError(err).Span, yamldoc.AsError(err).Cause)
 	}
 	return documents, err == nil
-}
-
-func isTemplate(text string) bool {
-	return strings.Contains(text, "{{") || strings.Contains(text, "{%") || strings.Contains(text, "${") || strings.Contains(text, "%{")
 }
 
 // scan lists what Flux puts in a generated kustomization: every YAML file, and

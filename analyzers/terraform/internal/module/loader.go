@@ -3,8 +3,10 @@ package module
 import (
 	"cmp"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
@@ -102,11 +104,26 @@ func (l *Loader) parse(name string, schema jsonSchema) (*source.File, *hclsyntax
 		return nil, nil
 	}
 	body, problem := parseAs(file, schema)
-	if problem != nil {
-		concealBroken(file)
+	if problem == nil {
+		return file, body
+	}
+	concealBroken(file)
+	if isBlank(problem.Span) {
+		l.Pass.Skip(name, "a template, which is not Terraform until it is filled in")
+	} else {
 		l.Pass.Broken(problem.Span, problem.Cause)
 	}
 	return file, body
+}
+
+// blank matches, outside strings, what another tool or a person is to fill in.
+var blank = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^(?:[^"]|"[^"]*")*?(?:<[A-Za-z][\w .-]*>|\{\{-? *[\w.][^{}=]*\}\}|\{%|<%|#\{\w|\$\{?[A-Z][A-Z0-9_]+\b|@\w+@)`)
+})
+
+// isBlank reports whether a file fails to parse on a line with such a mark.
+func isBlank(at source.Span) bool {
+	return !at.IsZero() && blank().MatchString(at.File.Line(at.From().Line).Text())
 }
 
 // concealBroken hides the values in a broken file that may hold secrets, as these

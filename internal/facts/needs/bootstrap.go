@@ -1,0 +1,93 @@
+package needs
+
+import (
+	"cmp"
+	"path"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/rolllint/rolllint/internal/facts"
+	"github.com/rolllint/rolllint/internal/model"
+	"github.com/rolllint/rolllint/internal/source"
+)
+
+// bootstrapped reports whether something other than a controller also installs a kind,
+// or the release that brings it.
+func bootstrapped(project *facts.Project, object *model.Object, release *model.Release) bool {
+	outside := outsideFlux(project)
+	return outside.kinds[kindOf(object)] || slices.ContainsFunc(outside.installs, func(in install) bool {
+		own := in.Step.Release
+		return in.brings(object) || in.mayBring(object) || own != nil && release != nil && own.Name.Equal(release.Name) == model.Yes
+	})
+}
+
+type providers struct {
+	kinds    map[groupKind]bool
+	installs []install
+}
+
+var outsideFlux = facts.PerProject(func(project *facts.Project) providers {
+	found := providers{kinds: map[groupKind]bool{}}
+	counts := func(step *model.Step) bool {
+		return step.Deployer.Tool != model.ToolUnknown && !step.Deployer.Guessed && !traitsOf(step).Reconciles
+	}
+	for _, unit := range project.Units {
+		if !slices.ContainsFunc(unit.Steps, counts) {
+			continue
+		}
+		u := project.Index(unit)
+		for _, crd := range u.OfKind("CustomResourceDefinition") {
+			found.kinds[defines(crd)] = found.kinds[defines(crd)] || counts(crd.Step)
+		}
+		for _, in := range installs(u) {
+			if counts(in.Step) {
+				found.installs = append(found.installs, in)
+			}
+		}
+	}
+	return found
+})
+
+// fetchedElsewhere reports whether a file that sets the cluster up has the address
+// of a release's project. Such files are of many tools, most of which are not read.
+func fetchedElsewhere(u *facts.Unit, provider *model.Step) bool {
+	return slices.ContainsFunc(installs(u), func(in install) bool {
+		return in.Step == provider && provider.Release != nil && slices.ContainsFunc(slices.Concat(in.names, in.addon.names), func(name string) bool {
+			return setupAddresses(u.Project)[name] && !slices.Contains(vague, name)
+		})
+	})
+}
+
+// setupAddresses holds the parts of the URLs and chart names in scripts, task files
+// and the settings of installers.
+var setupAddresses = facts.PerProject(func(project *facts.Project) map[string]bool {
+	parts := map[string]bool{}
+	for _, name := range project.Files {
+		for line := range strings.Lines(setupText(project.Repo, name)) {
+			line = strings.TrimSpace(line)
+			// JSON at an address is a dashboard or a schema.
+			if strings.HasPrefix(line, "#") || strings.Contains(line, ".json") || !strings.Contains(line, "://") && !strings.HasPrefix(line, "chart:") {
+				continue
+			}
+			for part := range strings.FieldsFuncSeq(line, func(r rune) bool { return r != '-' && !unicode.IsLetter(r) && !unicode.IsDigit(r) }) {
+				parts[part] = true
+			}
+		}
+	}
+	return parts
+})
+
+// setupText returns "" for a file that cannot set a cluster up, as manifests and CI do not.
+func setupText(repo *source.Repo, name string) string {
+	switch base := strings.ToLower(path.Base(name)); {
+	case strings.HasPrefix(name, ".github/"), strings.Contains(base, "values"), base == "chart.yaml", strings.HasPrefix(base, "kustomization."):
+	case source.IsYAML(name):
+		if text := repo.Peek(name); !strings.Contains("\n"+text, "\napiVersion:") {
+			return text
+		}
+	case slices.Contains([]string{".sh", ".bash", ".j2", ".gotmpl", ".just", ".mk", ".tftpl", ".nix", "justfile", "makefile"}, cmp.Or(path.Ext(base), base)):
+		return repo.Peek(name)
+	}
+	return ""
+}
