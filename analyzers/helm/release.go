@@ -54,7 +54,7 @@ func (in *installer) read(chart analysis.Chart) *release {
 	given := in.given(chart)
 	r := &release{Release: model.Release{Name: chart.Release, Namespace: chart.Namespace, Values: given.Tree}}
 	if chart.Path == "" {
-		r.Chart, r.Remote = chartName(chart.Name), true
+		r.Chart, r.Repository, r.Remote = chartName(chart.Name), cmp.Or(chart.Repository, model.Text(path.Dir(string(chart.Name)))), true
 		in.infer(r, remote.Chart{Name: r.Chart, Version: chart.Version, Release: cmp.Or(r.Name, r.Chart), Values: given.Tree, Span: chart.Span})
 	} else if loaded := in.load(chart); loaded == nil {
 		r.Chart, r.partial = model.Text(path.Base(chart.Path)), true

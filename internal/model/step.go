@@ -156,6 +156,8 @@ type Release struct {
 	Namespace Text
 	// Chart is the chart's name, without repository or version.
 	Chart Text
+	// Repository is where a remote chart comes from, as far as that is written.
+	Repository Text
 	// Remote marks a chart whose templates are out of view.
 	Remote bool
 	// Values are those passed to the chart, merged.

@@ -22,6 +22,8 @@ type Gate struct {
 	Polls bool         `json:"polls"`
 	// Timeout is zero for no limit.
 	Timeout model.Setting[time.Duration] `json:"timeout"`
+	// Test marks a gate among the project's tests.
+	Test bool `json:"test"`
 }
 
 func allGates(u *facts.Unit) []Gate {
@@ -38,6 +40,7 @@ func describeGate(gate *gates.Gate, target model.Ref) Gate {
 	return Gate{
 		Step: gate.Step, Target: target, Reads: gate.Reads, Read: gate.Decisive(target), Polls: gate.Wait.Gate.Polls,
 		Timeout: deployers.WaitFor(gate.Step, deployers.Target{Kind: target.Kind}).Timeout,
+		Test:    !gate.Span.IsZero() && source.ForTests(gate.Span.File.Path),
 	}
 }
 

@@ -42,6 +42,8 @@ type UnguardedStart struct {
 	Program timing.SlowKind `json:"program"`
 	Sign    string          `json:"sign"`
 	SignAt  source.Span     `json:"sign_at"`
+	// Sidecar marks a helper, whose readiness delay mostly waits for the main container.
+	Sidecar bool `json:"sidecar"`
 	// Suggested is an allowance for a startup probe, and Raises are the limits that it needs.
 	Suggested time.Duration `json:"suggested"`
 	Raises    []Raise       `json:"raises"`
@@ -63,6 +65,7 @@ func unguardedStarts(u *facts.Unit) []UnguardedStart {
 				Object: w.Object, Container: container.Get("name").Str(), Path: slices.Concat(w.PodPath, []string{"containers", strconv.Itoa(i)}),
 				Liveness: describeProbe(liveness), Readiness: describeProbe(readiness), Check: checkOf(container.Get("livenessProbe")),
 				Program: sign.Kind, Sign: sign.Text, SignAt: sign.Span, Suggested: timing.SuggestedAllowance(sign, readiness),
+				Sidecar: sign.Kind == "" && (i > 0 || timing.IsCompanion(container)),
 			}
 			for _, b := range timing.Budgets(u, u.AwaitsOf(w.Object)) {
 				start.Raises = append(start.Raises, describeRaise(b, b.RaiseFor(b.Start.Fixed()+start.Suggested)))

@@ -135,7 +135,7 @@ func tightBudgets(u *facts.Unit) []TightBudget {
 			if autoscaler := progress.AutoscalerOf(u, w); autoscaler != nil {
 				covered.Autoscaler = autoscaler.Object
 			}
-			tight.Settled = tight.Settled && progress.Settled(w.Object)
+			tight.Settled = tight.Settled && progress.Settled(w.Object) && !progress.Disposable(w)
 			tight.Covered = append(tight.Covered, covered)
 		}
 		found = append(found, tight)

@@ -7,6 +7,7 @@ import (
 	"github.com/rolllint/rolllint/internal/facts"
 	"github.com/rolllint/rolllint/internal/facts/images"
 	"github.com/rolllint/rolllint/internal/facts/nodes"
+	"github.com/rolllint/rolllint/internal/facts/progress"
 	"github.com/rolllint/rolllint/internal/facts/timing"
 	"github.com/rolllint/rolllint/internal/model"
 	"github.com/rolllint/rolllint/internal/source"
@@ -104,6 +105,8 @@ type Replacement struct {
 	Pull     Pull                  `json:"pull"`
 	// Exclusive is whether a second pod may need what the first holds: a claim, a port, a device, quota.
 	Exclusive bool `json:"exclusive"`
+	// Disposable marks the workload of a test, which nobody updates.
+	Disposable bool `json:"disposable"`
 }
 
 func replacements(u *facts.Unit) []Replacement {
@@ -114,6 +117,7 @@ func replacements(u *facts.Unit) []Replacement {
 			found = append(found, Replacement{
 				Object: w.Object, Replicas: w.Replicas, Strategy: w.Strategy, Services: u.Services(w),
 				Pull: describePull(u, w), Exclusive: holdsSomething(w) || len(u.OfKind("ResourceQuota")) > 0,
+				Disposable: progress.Disposable(w),
 			})
 		}
 	}

@@ -38,6 +38,7 @@ severity := "warning" if {
 	input.timeout.value == 0
 } else := "warning" if {
 	input.timeout.value >= 600
+	not input.test # It fails either way, and holds up no deploy.
 } else := "note"
 
 length := "for ever" if {

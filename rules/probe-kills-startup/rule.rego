@@ -24,7 +24,7 @@ findings contains {
 allowance := input.liveness.allowance
 
 verdict := {
-	"severity": "warning",
+	"severity": {true: "note", false: "warning"}[input.sidecar],
 	"because": sprintf("before readiness first runs at %s", [words.duration(input.readiness.delay)]),
 	"evidence": {"name": "readiness", "text": "its delay shows how long a start is expected to take", "at": input.readiness.at},
 } if {

@@ -25,6 +25,8 @@ findings contains {
 
 severity := "note" if input.pull.images[0].prepuller.covers in {"yes", "maybe"}
 
+else := "note" if input.disposable
+
 else := "warning"
 
 place := {"at": input.strategy.at, "label": "the old pod stops before the pull starts"} if input.strategy.value == "Recreate"

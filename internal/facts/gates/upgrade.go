@@ -66,6 +66,9 @@ func EarlyUpgrades(u *facts.Unit) []EarlyUpgrade {
 	if !ok || waitsOutOfView(u, early.Step) || !early.reads("desired", "history") || mentions(early.Title, "start", "accept", "trigger") {
 		return nil
 	}
+	if states := upgrade(); early.passes(states.requested).And(early.passes(states.started)) == model.Yes && early.Once() {
+		return nil // It only needs some version, and tells no two apart.
+	}
 	named := mentions(u.Path+" "+u.Variant+" "+early.Title, "upgrad", "update")
 	onlyVersion := !slices.ContainsFunc(early.Reads, func(read model.Read) bool { return read.Target.Kind != versionKind })
 	if early.Once() && (!named || !onlyVersion) {

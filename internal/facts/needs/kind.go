@@ -122,6 +122,9 @@ func kindGap(u *facts.Unit, object *model.Object) (gap Gap, open bool) {
 	if forgiving(object.Step) || slices.ContainsFunc(candidates, func(c Gap) bool { return c.Relation == "" }) {
 		return gap, false
 	}
+	if object.Step.Deployer.Guessed && (isForArgo(object) || isForArgo(gap.Provider.Object)) {
+		return gap, false
+	}
 	if i := slices.IndexFunc(candidates, func(c Gap) bool { return c.Relation == Unawaited }); i >= 0 {
 		return candidates[i], true
 	}
@@ -130,6 +133,13 @@ func kindGap(u *facts.Unit, object *model.Object) (gap Gap, open bool) {
 			hasUnseenCRDLayer(u) || fetchedElsewhere(u, gap.Provider.Step)
 	}
 	return gap, inGraph(object.Step) || traitsOf(object.Step).Reconciles || !followsUnseen(u, object.Step)
+}
+
+// isForArgo reports whether an object is written for Argo CD, which orders and retries by itself.
+func isForArgo(object *model.Object) bool {
+	return object != nil && slices.ContainsFunc([]string{"sync-wave", "sync-options", "hook"}, func(name string) bool {
+		return object.Annotation("argocd.argoproj.io/"+name) != nil
+	})
 }
 
 // likelyProviders returns the releases that share a word with an object's API group.

@@ -75,13 +75,13 @@ func namespaceRelation(u *facts.Unit, creator *model.Object, needer Party) Relat
 }
 
 // existedBefore reports whether a script shows that a Namespace was there before
-// it is applied: it deletes it, or changes something in it that it did not create.
+// it is applied: it deletes it, or changes or awaits something in it that it did not create.
 func existedBefore(u *facts.Unit, namespace Party) bool {
 	return slices.ContainsFunc(u.Order().Leaders(namespace.Step), func(step *model.Step) bool {
 		if step.Action == model.ActionDelete {
 			return names(step, namespace.Object)
 		}
-		return !forgiving(step) && slices.ContainsFunc(step.Targets, func(ref model.Ref) bool {
+		return !forgiving(step) && slices.ContainsFunc(slices.Concat(step.Targets, step.Wait.Targets), func(ref model.Ref) bool {
 			createdEarlier := func(object *model.Object) bool { return u.Order().Before(object.Step, step) }
 			return ref.Namespace == namespace.Object.Name && !slices.ContainsFunc(u.Find(step, ref), createdEarlier)
 		})

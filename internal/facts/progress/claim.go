@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rolllint/rolllint/internal/deployers"
 	"github.com/rolllint/rolllint/internal/facts"
 	"github.com/rolllint/rolllint/internal/facts/nodes"
 	"github.com/rolllint/rolllint/internal/model"
@@ -90,7 +91,8 @@ func needsNoAttachment(u *facts.Unit, claim *model.Object) model.Truth {
 	if isUnattached(class.Str()) {
 		return model.Yes
 	}
-	if mayBeLocal(u.Project, string(class.Str())) {
+	stock := class.Str() == "" || class.Str() == "standard"
+	if mayBeLocal(u.Project, string(class.Str())) || stock && deployers.TraitsOf(claim.Step.Deployer.Tool).Reconciles && setsUpSmallCluster(u.Project) {
 		return model.Maybe
 	}
 	return model.No
@@ -126,6 +128,16 @@ var localSetups = facts.PerProject(func(project *facts.Project) []string {
 	}
 	return found
 })
+
+// setsUpSmallCluster reports whether the repository has the settings of a kind of cluster
+// whose stock storage class is node-local.
+var setsUpSmallCluster = facts.PerProject(func(project *facts.Project) bool {
+	return slices.ContainsFunc(project.Files, func(name string) bool {
+		return smallCluster.MatchString(name) && !source.ForTests(name) && !strings.HasPrefix(name, ".")
+	})
+})
+
+var smallCluster = regexp.MustCompile(`(?i)k3s|k3d|microk8s|minikube|(?:^|/)kind(?:-config|-cluster)?\.ya?ml$`)
 
 // isUnattached knows node-local storage and file shares by the name of their class or driver.
 func isUnattached(name model.Text) bool {

@@ -70,11 +70,11 @@ func Surges(u *facts.Unit, w *facts.Workload) bool {
 	return ok && unavailable == 0 && count.Value > 0
 }
 
-// Disposable reports whether a test supplies a workload, or the number of its
-// replicas, and nothing keeps it up to date.
+// Disposable reports whether a test supplies a workload, its replicas or its
+// strategy, and nothing keeps it up to date.
 func Disposable(w *facts.Workload) bool {
 	traits := deployers.TraitsOf(w.Step.Deployer.Tool)
-	return !traits.Reconciles && !traits.Terraform && slices.ContainsFunc([]source.Span{w.Span, w.Replicas.Span}, func(span source.Span) bool {
+	return !traits.Reconciles && !traits.Terraform && slices.ContainsFunc([]source.Span{w.Span, w.Replicas.Span, w.Strategy.Span}, func(span source.Span) bool {
 		return !span.IsZero() && source.ForTests(span.File.Path)
 	})
 }

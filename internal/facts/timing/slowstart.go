@@ -72,6 +72,11 @@ func SlowStart(container *model.Value) Sign {
 	return jvmSign(container)
 }
 
+// IsCompanion reports whether a container's name or image shows a helper that starts at once.
+func IsCompanion(container *model.Value) bool {
+	return containsAny(images.Parse(container.Get("image").Str()).Name()+" "+string(container.Get("name").Str()), []string{"exporter", "sidecar", "proxy"})
+}
+
 func commandSign(container *model.Value) Sign {
 	at := container.Get("command").At().Or(container.Get("args").At())
 	for _, command := range podcmd.Of(container) {

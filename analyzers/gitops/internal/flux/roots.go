@@ -43,7 +43,9 @@ func Run(pass *analysis.Pass, finder *entry.Finder) {
 		}
 		grown := f.grow(roots, round == 0)
 		for _, t := range grown {
-			t.wholeCluster = round == 0 && t.isCluster(len(grown) == 1, pass.Narrowed)
+			// Files that the cluster's own overlay leaves out are switched off.
+			leftOut := len(t.start.files) > 0 && f.planted[t.start.path]
+			t.wholeCluster = round == 0 && !leftOut && t.isCluster(len(grown) == 1, pass.Narrowed)
 		}
 		trees = append(trees, grown...)
 		pending = slices.DeleteFunc(slices.Clone(pending), func(object *model.Object) bool {

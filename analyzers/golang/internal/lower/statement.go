@@ -52,7 +52,7 @@ func (l *lowerer) statement(statement ast.Stmt, label string) *tree.Node {
 	case *ast.TypeSwitchStmt:
 		return l.after(s.Assign, l.clauses(s.Body, &ast.BadExpr{From: s.Pos(), To: s.Body.Pos()}))
 	case *ast.SelectStmt:
-		return l.clauses(s.Body, nil)
+		return l.clauses(limitsFirst(s.Body), nil)
 	}
 	return nil
 }
@@ -122,6 +122,27 @@ func (l *lowerer) forLoop(s *ast.ForStmt, label string) *tree.Node {
 	}
 	// The step comes first so that a continue does not skip it.
 	return l.after(s.Init, l.node(tree.While, s, "", condition, l.after(s.Post, body)))
+}
+
+// limitsFirst moves the cases of a select that decide nothing to the front. The order
+// means nothing to Go, but a deadline must not depend on the other cases failing.
+func limitsFirst(body *ast.BlockStmt) *ast.BlockStmt {
+	var limits, others []ast.Stmt
+	for _, clause := range body.List {
+		decides := false
+		for node := range ast.Preorder(clause) {
+			switch node.(type) {
+			case *ast.IfStmt, *ast.SwitchStmt, *ast.TypeSwitchStmt:
+				decides = true
+			}
+		}
+		if decides {
+			others = append(others, clause)
+		} else {
+			limits = append(limits, clause)
+		}
+	}
+	return &ast.BlockStmt{Lbrace: body.Lbrace, List: append(limits, others...), Rbrace: body.Rbrace}
 }
 
 // tagVariable holds the value that a switch is on. No identifier has this name.
