@@ -3,6 +3,7 @@
 package facts
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/rolllint/rolllint/internal/config"
@@ -150,3 +151,8 @@ func PerProject[T any](compute func(*Project) T) func(*Project) T {
 		return fact
 	}
 }
+
+// ClusterMakers returns the steps that make a cluster for the length of the run.
+var ClusterMakers = PerUnit(func(u *Unit) []*model.Step {
+	return slices.DeleteFunc(slices.Clone(u.Steps), func(step *model.Step) bool { return step.Action != model.ActionCreateCluster })
+})

@@ -212,7 +212,7 @@ func appliesUpdate(u *facts.Unit, step *model.Step, touches model.Truth, again b
 	switch {
 	case touches == model.Yes && (again || order.Top(step).Manner.Upgrades):
 		return model.Yes
-	case slices.ContainsFunc(u.Steps, func(other *model.Step) bool { return other.Action == model.ActionCreateCluster }):
+	case len(facts.ClusterMakers(u)) > 0:
 		return model.No
 	case step.Job == nil || mentions(step.Job.Name+" "+u.Path, "test", "e2e", "smoke", "integration", "conformance", "kind", "minikube", "k3"):
 		return model.Maybe

@@ -62,12 +62,8 @@ func later(u *facts.Unit, step *model.Step) []*model.Step {
 
 // onOwnCluster reports whether a step's job, or its script, made the cluster.
 func onOwnCluster(u *facts.Unit, step *model.Step) bool {
-	return slices.ContainsFunc(clusterMakers(u), func(maker *model.Step) bool { return maker.Job == step.Job && maker.ID < step.ID })
+	return slices.ContainsFunc(facts.ClusterMakers(u), func(maker *model.Step) bool { return maker.Job == step.Job && maker.ID < step.ID })
 }
-
-var clusterMakers = facts.PerUnit(func(u *facts.Unit) []*model.Step {
-	return slices.DeleteFunc(slices.Clone(u.Steps), func(step *model.Step) bool { return step.Action != model.ActionCreateCluster })
-})
 
 // releaseOf returns the release that a step is, or is a phase of, and else the step.
 func releaseOf(step *model.Step) *model.Step {

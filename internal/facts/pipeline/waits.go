@@ -213,7 +213,8 @@ func holdsLock(u *facts.Unit, step *model.Step) bool {
 	if step.Deployer.Tool == model.ToolTerraformCLI {
 		return applies(step)
 	}
-	return step.Deployer.Tool == model.ToolHelm && releaseOf(step) == step && applies(step) &&
+	// "helm install" works once for a name, so each run has a release or a cluster of its own.
+	return step.Deployer.Tool == model.ToolHelm && releaseOf(step) == step && step.Action == model.ActionApply &&
 		(ownWait(step).On == model.Yes || slices.ContainsFunc(u.Awaits(), func(await *facts.Await) bool {
 			return await.Step.Parent == step && await.On == model.Yes
 		}))

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rolllint/rolllint/internal/deployers"
 	"github.com/rolllint/rolllint/internal/facts"
 	"github.com/rolllint/rolllint/internal/facts/nodes"
 	"github.com/rolllint/rolllint/internal/model"
@@ -92,7 +91,9 @@ func needsNoAttachment(u *facts.Unit, claim *model.Object) model.Truth {
 		return model.Yes
 	}
 	stock := class.Str() == "" || class.Str() == "standard"
-	if mayBeLocal(u.Project, string(class.Str())) || stock && deployers.TraitsOf(claim.Step.Deployer.Tool).Reconciles && setsUpSmallCluster(u.Project) {
+	// A chart that nothing installs is for other people's clusters.
+	forOthers := claim.Step.Deployer.Guessed && claim.Step.Deployer.Tool == model.ToolHelm
+	if mayBeLocal(u.Project, string(class.Str())) || stock && !forOthers && setsUpSmallCluster(u.Project) {
 		return model.Maybe
 	}
 	return model.No

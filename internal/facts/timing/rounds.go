@@ -63,7 +63,7 @@ func seesUpdate(u *facts.Unit, await *facts.Await) bool {
 	if await.ProvesUpdate != deployers.Current || !deployers.Updates(applied) || updateHasLonger(await) {
 		return false
 	}
-	return !slices.ContainsFunc(newClusters(u), func(created *model.Step) bool { return u.Order().Before(created, applied) })
+	return !slices.ContainsFunc(facts.ClusterMakers(u), func(created *model.Step) bool { return u.Order().Before(created, applied) })
 }
 
 // updateHasLonger reports whether a wait's timeout is that of a first install
@@ -75,10 +75,6 @@ func updateHasLonger(await *facts.Await) bool {
 	}
 	return update.State == model.Unknown || update.Value > await.Timeout.Value
 }
-
-var newClusters = facts.PerUnit(func(u *facts.Unit) []*model.Step {
-	return slices.DeleteFunc(slices.Clone(u.Steps), func(step *model.Step) bool { return step.Action != model.ActionCreateCluster })
-})
 
 // needsAPod reports whether a wait needs any new pod to pass. Helm 3's does not
 // when all of them may be unavailable.
