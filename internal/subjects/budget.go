@@ -2,8 +2,10 @@ package subjects
 
 import (
 	"slices"
+	"strings"
 	"time"
 
+	"github.com/rolllint/rolllint/internal/deployers"
 	"github.com/rolllint/rolllint/internal/facts"
 	"github.com/rolllint/rolllint/internal/facts/images"
 	"github.com/rolllint/rolllint/internal/facts/timing"
@@ -23,6 +25,8 @@ type Budget struct {
 	Alone bool `json:"alone"`
 	// Habitual marks a timeout that many Flux objects of the repository have, so it was not chosen for this one.
 	Habitual bool `json:"habitual"`
+	// Trial marks a wait in a test or in a script among the examples.
+	Trial bool `json:"trial"`
 	// Allowed is the timeout plus the sleeps before the wait, and 0 for no limit or an unknown one.
 	Allowed time.Duration `json:"allowed"`
 	// Shared marks other waits before this one, in whose time the pods start too.
@@ -103,7 +107,8 @@ func describeBudget(u *facts.Unit, b *timing.Budget) Budget {
 	}
 	return Budget{
 		Object: b.Object, Replicas: b.Workload.Replicas, Strategy: b.Workload.Strategy, Wait: describeWait(b.Await),
-		Blocks: b.Blocks, Alone: workloadsAwaited(u)[b.Step] == 1, Habitual: isHabitual(u.Project, b.Step), Allowed: b.Allowed(), Shared: b.Shared,
+		Blocks: b.Blocks, Alone: workloadsAwaited(u)[b.Step] == 1, Habitual: isHabitual(u.Project, b.Step), Trial: isTrial(b.Step),
+		Allowed: b.Allowed(), Shared: b.Shared,
 		Deadline: b.Deadline, ActiveDeadline: timing.ActiveDeadline(b.Workload),
 		Rounds: b.Rounds, Nodes: b.Nodes, NodeByNode: b.NodeByNode, Start: start,
 		MustPass: b.MustPass(), Warm: b.Warm(), Need: estimate(b.Need()), Sum: b.Sum(), Raise: describeRaise(b, b.Raise()),
@@ -119,6 +124,14 @@ var workloadsAwaited = facts.PerUnit(func(u *facts.Unit) map[*model.Step]int {
 	}
 	return counts
 })
+
+func isTrial(step *model.Step) bool {
+	traits := deployers.TraitsOf(step.Deployer.Tool)
+	if step.Span.IsZero() || traits.Reconciles || traits.Terraform {
+		return false
+	}
+	return source.ForTests(step.Span.File.Path) || strings.Contains("/"+step.Span.File.Path, "/examples/")
+}
 
 func isHabitual(project *facts.Project, step *model.Step) bool {
 	const many = 5

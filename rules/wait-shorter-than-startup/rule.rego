@@ -59,6 +59,9 @@ allowance_severity := "note" if {
 	not input.start.slow
 }
 
+# The allowance is for real data, and a test starts with none.
+else := "note" if input.trial
+
 else := "warning"
 
 goal := "done" if input.object.kind == "Job"
