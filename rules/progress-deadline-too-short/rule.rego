@@ -51,9 +51,9 @@ else := {"severity": unreached_severity, "because": sprintf("the timeout was rai
 	input.wait.timeout.value > deadline
 }
 
-# Teams raise the deadline to failures × period, and leave out a short delay.
+# Teams match the deadline with failures × period, and leave out a short delay.
 allowance_severity := "note" if {
-	deadline > 600
+	deadline >= 600
 	input.start.allowed <= deadline * 1.05
 }
 

@@ -51,11 +51,12 @@ else := {"severity": "note", "because": "rolls one node at a time, so its update
 	input.allowed <= 300
 }
 
-# A stock probe of 30 × 10s ties with a HelmRelease's default by chance. Nobody chose either.
+# A stock probe of 30 × 10s ties with Flux's defaults by chance. Nobody chose either.
 allowance_severity := "note" if {
-	input.wait.step.tool == "flux-helm"
+	input.wait.step.tool in {"flux", "flux-helm"}
 	not input.wait.timeout.written
-	input.start.allowed <= input.allowed + max([input.start.probe.period, min([input.start.probe.delay, 30])])
+	input.allowed >= 270 # An interval of five minutes gives a Kustomization this much.
+	input.start.allowed <= max([input.allowed, 300]) + max([input.start.probe.period, min([input.start.probe.delay, 30])])
 	not input.start.slow
 }
 

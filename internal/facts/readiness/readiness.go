@@ -51,6 +51,7 @@ func BlindWaits(u *facts.Unit) []Blind {
 			Applies: behaviour.CountsOnlyRequired,
 		}
 		switch {
+		case behaviour.Outcome == deployers.Passes && podsDeletedAfter(u, w.Step):
 		case behaviour.Outcome == deployers.Passes:
 			blind.Cause, blind.Applies = OnDelete, model.Maybe.Or(model.TruthOf(behaviour.Sure))
 		case blind.Applies != model.No && w.Strategy.Is(facts.RollingUpdate) && w.MaxUnavailable.Known():
@@ -61,6 +62,14 @@ func BlindWaits(u *facts.Unit) []Blind {
 		}
 	}
 	return found
+}
+
+// podsDeletedAfter reports whether a script replaces pods by hand, as OnDelete asks.
+func podsDeletedAfter(u *facts.Unit, step *model.Step) bool {
+	return slices.ContainsFunc(u.Order().Followers(step), func(later *model.Step) bool {
+		return later.Action == model.ActionDelete && !later.Manner.Cleanup &&
+			slices.ContainsFunc(later.Targets, func(target model.Ref) bool { return target.Kind == "Pod" })
+	})
 }
 
 func (b *Blind) count(u *facts.Unit) {

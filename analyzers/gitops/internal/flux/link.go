@@ -6,8 +6,12 @@ import (
 	"github.com/rolllint/rolllint/internal/model"
 )
 
+// mostSlips is how many names a tree may lack before a part of it is likely to be applied by hand.
+const mostSlips = 2
+
 // link turns each dependsOn into edges.
 func (a *assembly) link() {
+	a.unit.Partial = a.unit.Partial || len(a.absentNames()) > mostSlips
 	for _, step := range a.unit.Steps {
 		object := a.declarations[step]
 		if object == nil {
@@ -22,9 +26,24 @@ func (a *assembly) link() {
 				step.After = append(step.After, a.steps[found])
 			case found == nil && a.isMissing(wanted):
 				step.Missing = append(step.Missing, model.Reference{Name: qualified(wanted), Span: ref.Span})
+			case found == nil:
+				step.Inputs = nil // What is out of view comes first, and may bring them.
 			}
 		}
 	}
+}
+
+// absentNames returns the names in dependsOn that are in no namespace.
+func (a *assembly) absentNames() map[key]bool {
+	absent := map[key]bool{}
+	for _, object := range a.declarations {
+		for _, ref := range object.Body.Get("spec", "dependsOn").Elements() {
+			if name := (key{kind: object.Kind, name: ref.Get("name").Str()}); len(a.index[name]) == 0 {
+				absent[name] = true
+			}
+		}
+	}
+	return absent
 }
 
 // isMissing judges a name that was not found. A part of the cluster that is out

@@ -55,6 +55,12 @@ func newTree(pass *analysis.Pass, sources *sources, start start) *tree {
 	for _, root := range roots {
 		if !sources.covered(root, roots) {
 			add(root, nil)
+			// The bootstrap applies the whole start, so a root may follow what it later takes over.
+			for _, ref := range root.Body.Get("spec", "dependsOn").Elements() {
+				if earlier := t.index.find(referenceFrom(root, root.Kind, ref)); earlier != nil && sources.holds(root, root) {
+					add(earlier, nil)
+				}
+			}
 		}
 	}
 	for depth := 0; len(level) > 0 || len(roots) > 0; depth++ {
