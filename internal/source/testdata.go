@@ -20,6 +20,16 @@ func BrokenOnPurpose(name string) bool {
 		hasWord(name, "invalid", "bad", "broken", "malformed") && hasWord(path.Dir(name), "test", "tests", "e2e", "spec", "example", "examples", "samples")
 }
 
+// Retired reports whether a file lies in a folder of what is no longer deployed. Deep
+// in a tree a plain "archive" may be a service.
+func Retired(name string) bool {
+	folders := strings.Split(path.Dir(strings.ToLower(name)), "/")
+	return folders[0] == "archive" || slices.ContainsFunc(folders, func(folder string) bool {
+		return slices.Contains([]string{".archive", "_archive"}, folder) ||
+			slices.Contains([]string{"archived", "deprecated", "retired", "attic", "graveyard"}, strings.TrimLeft(folder, "._"))
+	})
+}
+
 func isTestData(name string) bool {
 	dir := strings.NewReplacer("test-", "test", "test_", "test").Replace(path.Dir(name))
 	return hasWord(dir, "testdata", "testfixtures", "fixtures")

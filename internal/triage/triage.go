@@ -63,6 +63,9 @@ func Run(in Input) []finding.Finding {
 		kept = kept[count:]
 
 		f := merge(repeats)
+		if !f.Span.IsZero() && source.Retired(f.Span.File.Path) {
+			f.Severity = min(f.Severity, finding.Note)
+		}
 		f.Severity = cmp.Or(in.Config.Severities[f.Rule], f.Severity)
 		// Named before the selection is applied, so that the name does not depend on it.
 		f.Fingerprint = names.next(f)

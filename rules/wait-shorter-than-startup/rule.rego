@@ -54,7 +54,7 @@ else := {"severity": "note", "because": "rolls one node at a time, so its update
 # A stock probe of 30 × 10s ties with Flux's defaults by chance. Nobody chose either.
 allowance_severity := "note" if {
 	input.wait.step.tool in {"flux", "flux-helm"}
-	not input.wait.timeout.written
+	unchosen
 	input.allowed >= 270 # An interval of five minutes gives a Kustomization this much.
 	input.start.allowed <= max([input.allowed, 300]) + max([input.start.probe.period, min([input.start.probe.delay, 30])])
 	not input.start.slow
@@ -64,6 +64,10 @@ allowance_severity := "note" if {
 else := "note" if input.trial
 
 else := "warning"
+
+unchosen if not input.wait.timeout.written
+
+unchosen if input.habitual
 
 goal := "done" if input.object.kind == "Job"
 

@@ -3,6 +3,7 @@ package needs
 import (
 	"cmp"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -78,12 +79,20 @@ var setupAddresses = facts.PerProject(func(project *facts.Project) map[string]bo
 	return parts
 })
 
+// namedInSetup reports whether a script or a task file has an object's name, and so may make it by hand.
+func namedInSetup(project *facts.Project, name model.Text) bool {
+	word := regexp.MustCompile(`(?:^|[^\w-])` + regexp.QuoteMeta(strings.ToValidUTF8(name.String(), "")) + `(?:[^\w-]|$)`)
+	return slices.ContainsFunc(project.Files, func(file string) bool { return word.MatchString(setupText(project.Repo, file)) })
+}
+
+var manifestStart = regexp.MustCompile(`(?m)^(?:\{\s*)?"?apiVersion"? *:|\A\s*[{\[]`)
+
 // setupText returns "" for a file that cannot set a cluster up, as manifests and CI do not.
 func setupText(repo *source.Repo, name string) string {
 	switch base := strings.ToLower(path.Base(name)); {
 	case strings.HasPrefix(name, ".github/"), strings.Contains(base, "values"), base == "chart.yaml", strings.HasPrefix(base, "kustomization."):
 	case source.IsYAML(name):
-		if text := repo.Peek(name); !strings.Contains("\n"+text, "\napiVersion:") {
+		if text := repo.Peek(name); !manifestStart.MatchString(text) {
 			return text
 		}
 	case slices.Contains([]string{".sh", ".bash", ".j2", ".gotmpl", ".just", ".mk", ".tftpl", ".nix", "justfile", "makefile"}, cmp.Or(path.Ext(base), base)):

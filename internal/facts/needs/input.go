@@ -30,7 +30,7 @@ func LateInputs(u *facts.Unit) []LateInput {
 			inTime := func(provider *model.Object) bool {
 				return provider.Step != step && !u.Order().StartsBefore(step, provider.Step) || isSeed(step, provider, input)
 			}
-			if len(providers) > 0 && !slices.ContainsFunc(providers, inTime) {
+			if len(providers) > 0 && !slices.ContainsFunc(providers, inTime) && !namedInSetup(u.Project, input.Name) {
 				found = append(found, LateInput{
 					Step: step, Provider: objectParty(providers[0]), At: input.Span, Presumed: providers[0].Kind != input.Kind,
 				})
