@@ -85,7 +85,7 @@ func namedInSetup(project *facts.Project, name model.Text) bool {
 	return slices.ContainsFunc(project.Files, func(file string) bool { return word.MatchString(setupText(project.Repo, file)) })
 }
 
-var manifestStart = regexp.MustCompile(`(?m)^(?:\{\s*)?"?apiVersion"? *:|\A\s*[{\[]`)
+var manifestStart = regexp.MustCompile(`(?m)^apiVersion *:|\{\s*["']?apiVersion["']? *:|["']apiVersion["'] *:`)
 
 // setupText returns "" for a file that cannot set a cluster up, as manifests and CI do not.
 func setupText(repo *source.Repo, name string) string {
