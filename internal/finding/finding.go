@@ -64,6 +64,8 @@ type Finding struct {
 	Cause source.Span
 	// IgnoredBy is the object's rolllint/ignore annotation, if it has one.
 	IgnoredBy Annotation
+	// Idle marks a finding in a unit that nothing deploys.
+	Idle bool
 	// Units names the units that reach the fault.
 	Units []string
 	// Folder is the unit's path if it is a folder or a plan. To name a root module,

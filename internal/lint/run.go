@@ -9,6 +9,7 @@ import (
 
 	"github.com/rolllint/rolllint/internal/analysis"
 	"github.com/rolllint/rolllint/internal/engine"
+	"github.com/rolllint/rolllint/internal/facts"
 	"github.com/rolllint/rolllint/internal/finding"
 	"github.com/rolllint/rolllint/internal/model"
 	"github.com/rolllint/rolllint/internal/source"
@@ -149,13 +150,22 @@ func judgeUnits(ctx context.Context, rules *engine.Engine, a *Analysis) ([]findi
 			}
 		}()
 		found[i], errs[i] = rules.JudgeUnit(ctx, a.Project.Index(a.Units[i]))
-		if len(found[i]) > 0 && (a.Project.Repo.IsDir(a.Units[i].Path) || source.Ext(a.Units[i].Path) == ".json") {
-			for j := range found[i] {
-				found[i][j].Folder = a.Units[i].Path
-			}
-		}
+		placeIn(a.Project, a.Units[i], found[i])
 	})
 	return slices.Concat(found...), slices.Concat(crashes...), cmp.Or(errs...)
+}
+
+// placeIn gives findings what triage needs to know of their unit.
+func placeIn(project *facts.Project, unit *model.Unit, found []finding.Finding) {
+	if len(found) == 0 {
+		return
+	}
+	isFolder, idle := project.Repo.IsDir(unit.Path) || source.Ext(unit.Path) == ".json", project.Idle(unit)
+	for i := range found {
+		if found[i].Idle = idle; isFolder {
+			found[i].Folder = unit.Path
+		}
+	}
 }
 
 func ignoreAnnotations(units []*model.Unit) []finding.Annotation {

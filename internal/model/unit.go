@@ -19,6 +19,8 @@ type Unit struct {
 	// Partial marks a unit of which something could not be followed, so that a
 	// missing object may just be out of view.
 	Partial bool
+	// Governs lists the folders from which its controller deploys only what the unit holds.
+	Governs []string
 }
 
 // Add appends a step and returns it.

@@ -11,7 +11,7 @@ import (
 // "test" counts only at the top, as further down it is often an environment.
 func ForTests(name string) bool {
 	top, _, nested := strings.Cut(name, "/")
-	return nested && hasWord(top, "test", "hack") || isTestData(name) || hasWord(path.Dir(name), "tests", "e2e") || strings.HasSuffix(name, "_test.go")
+	return nested && hasWord(top, "test", "testing", "hack") || isTestData(name) || hasWord(path.Dir(name), "tests", "e2e") || strings.HasSuffix(name, "_test.go")
 }
 
 // BrokenOnPurpose reports whether a fault in a file may be what a test is about.

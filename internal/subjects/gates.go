@@ -126,7 +126,9 @@ func readyGates(u *facts.Unit) []ReadyGate {
 func jobGates(u *facts.Unit) []Gate {
 	var found []Gate
 	for _, blind := range gates.BlindJobWaits(u) {
-		found = append(found, describeGate(blind.Gate, blind.Target))
+		gate := describeGate(blind.Gate, blind.Target)
+		gate.Test = gate.Test || source.ForTests(u.Path)
+		found = append(found, gate)
 	}
 	return found
 }

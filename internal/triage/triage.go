@@ -39,7 +39,7 @@ func Run(in Input) []finding.Finding {
 		// Ignoring a finding must not bring out the less specific one behind it,
 		// and an ignore of that one still counts as used.
 		if !ignores.silence(f) && !superseded.hides(f) {
-			kept = append(kept, f)
+			kept = append(kept, softened(f))
 		}
 	}
 	if unused := ignores.unused(in); len(unused) > 0 && in.Unused != nil {
@@ -63,9 +63,6 @@ func Run(in Input) []finding.Finding {
 		kept = kept[count:]
 
 		f := merge(repeats)
-		if !f.Span.IsZero() && source.Retired(f.Span.File.Path) {
-			f.Severity = min(f.Severity, finding.Note)
-		}
 		f.Severity = cmp.Or(in.Config.Severities[f.Rule], f.Severity)
 		// Named before the selection is applied, so that the name does not depend on it.
 		f.Fingerprint = names.next(f)
@@ -95,6 +92,15 @@ func merge(repeats []finding.Finding) finding.Finding {
 	slices.Sort(merged.Units)
 	merged.Units = slices.Compact(merged.Units)
 	return merged
+}
+
+// softened makes a note of a finding in what is not deployed, as it fails no run.
+func softened(f finding.Finding) finding.Finding {
+	if f.Severity > finding.Note && (f.Idle || !f.Span.IsZero() && source.Retired(f.Span.File.Path)) {
+		f.Severity = finding.Note
+		f.Evidence = append(slices.Clip(f.Evidence), finding.Evidence{Name: "unused", Text: "nothing seems to deploy this, so it is only a note"})
+	}
+	return f
 }
 
 // Touches reports whether the finding's place, its object or one of its related

@@ -45,7 +45,8 @@ func Run(pass *analysis.Pass, finder *entry.Finder) {
 		for _, t := range grown {
 			// Files that the cluster's own overlay leaves out are switched off.
 			leftOut := len(t.start.files) > 0 && f.planted[t.start.path]
-			t.wholeCluster = round == 0 && !leftOut && t.isCluster(len(grown) == 1, pass.Narrowed)
+			t.topmost = round == 0 && !leftOut
+			t.wholeCluster = t.topmost && t.isCluster(len(grown) == 1, pass.Narrowed)
 		}
 		trees = append(trees, grown...)
 		pending = slices.DeleteFunc(slices.Clone(pending), func(object *model.Object) bool {

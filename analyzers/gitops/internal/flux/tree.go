@@ -31,6 +31,8 @@ type tree struct {
 	// partial says that something in the tree was left out, and wholeCluster that
 	// its cluster runs nothing beside the tree.
 	partial, wholeCluster bool
+	// topmost says that no other tree's path holds its start.
+	topmost bool
 }
 
 type node struct {
@@ -124,6 +126,20 @@ func (t *tree) build(level []*node) {
 		t.partial = t.partial || !n.whole && !bringsOnlyCRDs(n.object)
 	}
 	t.nodes = append(t.nodes, level...)
+}
+
+// governed returns the folders of which all that the tree applies is in view.
+func (t *tree) governed() []string {
+	var dirs []string
+	for _, n := range t.nodes {
+		if !t.topmost || !n.object.Body.Get("spec", "path").Str().Known() {
+			return nil
+		}
+		if dir, isLocal := t.sources.folder(n.object); isLocal && n.whole && dir != "." {
+			dirs = append(dirs, dir)
+		}
+	}
+	return dirs
 }
 
 // bringsOnlyCRDs knows by its name or path a Kustomization that takes the CRDs of

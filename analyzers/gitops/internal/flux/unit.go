@@ -24,7 +24,7 @@ func newAssembly(unit *model.Unit) *assembly {
 }
 
 func (t *tree) unit() *model.Unit {
-	a := newAssembly(&model.Unit{Path: t.start.path, Partial: t.partial || !t.wholeCluster})
+	a := newAssembly(&model.Unit{Path: t.start.path, Partial: t.partial || !t.wholeCluster, Governs: t.governed()})
 	a.isCluster = t.wholeCluster
 	t.addSeeds(a.unit)
 	for _, n := range t.nodes {
