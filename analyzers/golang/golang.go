@@ -19,6 +19,7 @@ var language = &flow.Language{
 	Markers: []string{
 		".ReadyReplicas", ".AvailableReplicas", "readyReplicas", "availableReplicas", ".NumberReady", ".NumberAvailable", "numberReady",
 		"DeploymentAvailable", "JobComplete", "Status.Succeeded", "Status.CompletionTime", "--for=",
+		`"--for"`, "--for condition", "rollout status", `"rollout"`,
 		"PoolUpdat", "PoolDegraded", `"Updated"`, `"Updating"`, "MachineCount", "Configuration.Name", "Configuration.Source", `"configuration"`,
 		"configuration.name", "MachineConfigAnnotationKey", `currentConfig"`, "Status.Desired.", "Status.History", "DesiredUpdate", "clusterversion",
 	},

@@ -21,6 +21,7 @@ var language = &flow.Language{
 		"read_namespaced_", "list_namespaced_job", "_custom_object(", "_replicas", "Replicas", "number_ready", "numberReady", "numberAvailable",
 		"status.succeeded", "completionTime", "MachineCount", "achineconfig", "achineConfig", "urrentConfig", "esiredConfig",
 		`"configuration"`, "'configuration'", ".configuration.name", "lusterversion", "lusterVersion", `"history"]`, "'history']", "--for=",
+		`"--for"`, "'--for'", "--for condition", "rollout status", `"rollout"`, "'rollout'",
 	},
 	Generated: generated,
 	Parse:     pysyntax.Parse,

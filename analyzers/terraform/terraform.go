@@ -57,9 +57,7 @@ func emit(root *instance.Root, withDefaults bool) {
 }
 
 func isExample(dir string) bool {
-	return slices.ContainsFunc(strings.Split(dir, "/"), func(name string) bool {
-		return slices.Contains([]string{"example", "examples", "test", "tests"}, name)
-	})
+	return source.ForExamples(dir) || source.ForTests(dir+"/")
 }
 
 func withoutExamples(calls map[string][]string) map[string][]string {

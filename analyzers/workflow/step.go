@@ -1,6 +1,7 @@
 package workflow
 
 import (
+	"fmt"
 	"path"
 	"slices"
 	"strings"
@@ -56,6 +57,7 @@ func (s *setting) step(step *model.Value) (exports map[string]model.Text) {
 	if !slices.Contains([]string{".", "bash", "sh", "zsh"}, path.Base(program)) {
 		if script := step.Get("run"); ci.MentionsClient(string(script.Str())) {
 			ci.Add(&s.shell, program+" script", script.Span, model.ActionOther)
+			s.pass.Skip(script.Span.File.Path, fmt.Sprintf("line %d: a %s script is not followed", script.Span.From().Line, program))
 		}
 		return nil
 	}

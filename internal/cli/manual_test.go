@@ -35,6 +35,8 @@ func TestManual(t *testing.T) {
 				if err := os.CopyFS(filepath.Join(dir, "examples"), os.DirFS(filepath.Join(projectRoot, "examples"))); err != nil {
 					t.Fatal(err)
 				}
+				// It names the example, and so is read as its context.
+				writeFile(t, filepath.Join(dir, "Makefile"), readProjectFile(t, "Makefile"))
 			}
 			writeFile(t, filepath.Join(dir, ".git", "HEAD"), "")
 			checkPage(t, name, codeBlock.ReplaceAllStringFunc(readProjectFile(t, name), func(block string) string {

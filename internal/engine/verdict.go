@@ -121,16 +121,16 @@ func (r *resolver) thing(t *thing) subjects.Thing {
 func resolve(rule finding.Rule, document *subjects.Document, v verdict) (finding.Finding, error) {
 	r := &resolver{document: document}
 	severity, err := finding.ParseSeverity(cmp.Or(v.Severity, rule.Severity.String()))
-	f := finding.Finding{Rule: rule.Name, Severity: severity, Message: v.Message, Label: v.Label, Span: r.place(v.At)}
+	f := finding.Finding{Rule: rule.Name, Severity: severity, Message: clip(v.Message), Label: clip(v.Label), Span: r.place(v.At)}
 	if v.Object != nil {
-		f.Object = v.Object.Title
+		f.Object = clip(v.Object.Title)
 		blame(&f, r.thing(v.Object), v.Field)
 	}
 	f.Span = f.Span.FirstLine()
 	f.Cause = r.place(v.Cause).Or(f.Owner).Or(f.Span)
 	for _, e := range v.Evidence {
 		if e != nil {
-			f.Evidence = append(f.Evidence, finding.Evidence{Name: e.Name, Text: e.Text, Span: r.place(e.At).FirstLine()})
+			f.Evidence = append(f.Evidence, finding.Evidence{Name: e.Name, Text: clip(e.Text), Span: r.place(e.At).FirstLine()})
 		}
 	}
 	for _, bar := range v.Bars {
@@ -186,4 +186,13 @@ func moveToSite(f *finding.Finding, step *model.Step) {
 func IgnoreAnnotation(object *model.Object) finding.Annotation {
 	annotation := object.Annotation("rolllint/ignore")
 	return finding.Annotation{Text: annotation.Str().String(), Span: annotation.At()}
+}
+
+// clip keeps a huge value in a scanned file from flooding a report.
+func clip(text string) string {
+	const longest = 1000
+	if text = model.Text(text).String(); len(text) <= longest {
+		return text
+	}
+	return strings.ToValidUTF8(text[:longest], "") + "…"
 }

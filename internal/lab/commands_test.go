@@ -11,6 +11,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"sync/atomic"
 	"syscall"
@@ -193,8 +194,9 @@ func (s *session) reported(ts *testscript.TestScript, args []string) {
 	}
 }
 
-func (s *session) fix(ts *testscript.TestScript, _ []string) {
-	s.passes(ts, []string{"rolllint", "--fix", "--unsafe-fixes", "--select=" + s.rule, "--min-severity=note", "--fail-on=never"})
+func (s *session) fix(ts *testscript.TestScript, args []string) {
+	unsafe := "--unsafe-fixes=" + strconv.FormatBool(!slices.Contains(args, "safe"))
+	s.passes(ts, []string{"rolllint", "--fix", unsafe, "--select=" + s.rule, "--min-severity=note", "--fail-on=never"})
 	s.mustBeQuiet(ts)
 }
 

@@ -43,6 +43,9 @@ func TestMain(m *testing.M) {
 		delete(results.simulated, rule)
 	}
 	fmt.Printf("%d rules proven on a real control plane, %d more simulated, %d failed\n", len(results.real), len(results.simulated), len(results.wrong))
+	if len(results.real)+len(results.simulated) == 0 {
+		status = 1 // A pattern that picks no scenario proves nothing.
+	}
 	os.Exit(status)
 }
 

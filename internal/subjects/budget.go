@@ -2,7 +2,6 @@ package subjects
 
 import (
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/rolllint/rolllint/internal/deployers"
@@ -130,7 +129,7 @@ func isTrial(step *model.Step) bool {
 	if step.Span.IsZero() || traits.Reconciles || traits.Terraform {
 		return false
 	}
-	return source.ForTests(step.Span.File.Path) || strings.Contains("/"+step.Span.File.Path, "/examples/")
+	return source.ForTests(step.Span.File.Path) || source.ForExamples(step.Span.File.Path)
 }
 
 func isHabitual(project *facts.Project, step *model.Step) bool {

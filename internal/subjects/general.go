@@ -31,11 +31,19 @@ func withoutSecrets(object *model.Object) *model.Value {
 	if object.Kind != "Secret" {
 		return object.Body
 	}
-	body := *object.Body
-	body.Items = slices.DeleteFunc(slices.Clone(body.Items), func(field *model.Value) bool {
-		return field.Key == "data" || field.Key == "stringData"
-	})
-	return &body
+	return without(object.Body, "data", "stringData", "kubectl.kubernetes.io/last-applied-configuration")
+}
+
+// without copies a tree, less the fields with some keys.
+func without(value *model.Value, keys ...string) *model.Value {
+	kept := *value
+	kept.Items = nil
+	for _, item := range value.Items {
+		if !slices.Contains(keys, item.Key) {
+			kept.Items = append(kept.Items, without(item, keys...))
+		}
+	}
+	return &kept
 }
 
 // Workload is an object that runs pods, with the API's defaults filled in.

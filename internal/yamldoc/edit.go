@@ -10,7 +10,7 @@ import (
 
 // Editor returns the editor of a parsed document. It carries out SetField,
 // RemoveField and RenameField, and refuses when the file does not spell the
-// field itself: when it comes from an alias, a template or another file.
+// field itself, as when it comes from an alias, a template or another file, or shares it through an anchor.
 func Editor(root *model.Value) model.Editor {
 	return func(change model.Change) []source.Edit {
 		switch change := change.(type) {
@@ -91,7 +91,7 @@ func set(current, want *model.Value) []source.Edit {
 			continue
 		case existing.Type == field.Type && field.Type != model.Map && field.Type != model.List && existing.Text == field.Text:
 			continue
-		case !spelledIn(current, existing):
+		case !spelledIn(current, existing), isShared(existing):
 		case existing.Type == model.Null || existing.Type == model.Map && len(existing.Items) == 0:
 			more = fill(current, existing, field)
 		default:
@@ -109,6 +109,18 @@ func set(current, want *model.Value) []source.Edit {
 		return append(inserted, edits...)
 	}
 	return nil
+}
+
+// isShared reports whether a scalar has an anchor that an alias uses, so that an edit would reach other fields.
+func isShared(field *model.Value) bool {
+	if len(field.Items) > 0 || field.KeySpan.IsZero() {
+		return false
+	}
+	text := field.Span.File.Text
+	return slices.ContainsFunc(strings.Fields(text[field.KeySpan.End:field.Span.Start]), func(word string) bool {
+		name, isAnchor := strings.CutPrefix(word, "&")
+		return isAnchor && strings.Contains(text[field.Span.End:], "*"+name)
+	})
 }
 
 func replaceScalar(current, want *model.Value) []source.Edit {

@@ -8,9 +8,11 @@ import (
 	"fmt"
 	"iter"
 	"regexp"
+	"slices"
 	"sort"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"go.yaml.in/yaml/v3"
 
@@ -154,6 +156,9 @@ func syntaxError(text source.Excerpt, err error) *Error {
 		name, _, _ = strings.Cut(name, "'")
 		before, _, _ := strings.Cut(text.Text, "*"+name)
 		line += strings.Count(before, "\n")
+	} else if !utf8.ValidString(text.Text) {
+		line += slices.IndexFunc(strings.Split(text.Text, "\n"), func(content string) bool { return !utf8.ValidString(content) })
+		cause = "this line is not UTF-8"
 	}
 	start := lines[min(max(line, 1), len(lines))-1]
 	content, _, _ := strings.Cut(text.Text[start:], "\n")

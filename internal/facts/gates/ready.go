@@ -122,10 +122,23 @@ func toolAwaits(u *facts.Unit, since *model.Step, target model.Ref) bool {
 		if behaviour.On == model.No || !behaviour.Proves.AtLeast(deployers.Ready) {
 			return false
 		}
+		// A release waits for its own objects, and one that is out of view may hold the target.
+		if top := order.Top(step); len(step.Wait.Targets) == 0 && top.Release != nil && top != order.Top(since) {
+			return mayHold(step, top.Release, target)
+		}
 		return len(step.Wait.Targets) == 0 || slices.ContainsFunc(step.Wait.Targets, func(ref model.Ref) bool {
 			return ref.Kind == "" || same(ref, target) != model.No
 		})
 	})
+}
+
+// mayHold goes by name for a remote chart, whose objects are named after it or its release.
+func mayHold(phase *model.Step, release *model.Release, target model.Ref) bool {
+	if !release.Name.Known() || !target.Name.Known() || target.Name == "" {
+		return true
+	}
+	return mentions(string(target.Name), string(release.Name), string(release.Chart)) ||
+		slices.ContainsFunc(phase.Objects, func(object *model.Object) bool { return same(facts.RefTo(object), target) != model.No })
 }
 
 // lastUpdate returns the last step before a gate that may give the target new pods,

@@ -24,11 +24,8 @@ func IsScript(repo *source.Repo, name string) bool {
 	if info, err := repo.Stat(name); err != nil || info.Size() > maxScriptBytes {
 		return false
 	}
-	raw, err := repo.Bytes(name)
-	if err != nil {
-		return false
-	}
-	first, _, _ := strings.Cut(string(raw[:min(len(raw), 128)]), "\n")
+	text := repo.Peek(name)
+	first, _, _ := strings.Cut(text[:min(len(text), 128)], "\n")
 	interpreter, found := strings.CutPrefix(first, "#!")
 	for word := range strings.FieldsSeq(interpreter) {
 		if found && argv.Among(path.Base(word), "sh bash dash ash ksh") {

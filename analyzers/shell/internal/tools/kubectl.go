@@ -190,6 +190,11 @@ func (k kube) patch() {
 		line = line.Shift()
 	}
 	targets := k.targets(line)
+	if targets[0].Kind == "Secret" {
+		for _, patch := range line.All("p", "patch") {
+			patch.Span().Conceal()
+		}
+	}
 	switch {
 	case k.verb.Text == "set" && k.line.Operand(0).Text == "image":
 		step := k.change(model.ActionSetImage, targets)

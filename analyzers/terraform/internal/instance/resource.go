@@ -14,7 +14,7 @@ import (
 	"github.com/rolllint/rolllint/internal/source"
 )
 
-// Type returns a resource's type, with module.DataPrefix for a data source.
+// Type returns a resource's type, after "data." for a data source.
 func (i *Instance) Type() string { return module.SymbolOf(i.Block).Scope }
 
 // Value returns what a reference to the instance gives. An attribute is what was

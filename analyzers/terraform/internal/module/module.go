@@ -34,17 +34,16 @@ type Module struct {
 }
 
 // Symbol names something that a module declares. Scope is a resource type, a data
-// source's type after DataPrefix, or one of the constants.
+// source's type after "data.", or one of the constants.
 type Symbol struct{ Scope, Name string }
 
 // The scopes that are not resource types.
 const (
-	Variable   = "var"
-	Local      = "local"
-	Output     = "output"
-	Call       = "module"
-	Provider   = "provider"
-	DataPrefix = "data."
+	Variable = "var"
+	Local    = "local"
+	Output   = "output"
+	Call     = "module"
+	Provider = "provider"
 )
 
 func (s Symbol) String() string { return s.Scope + "." + s.Name }

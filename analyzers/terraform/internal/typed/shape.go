@@ -31,9 +31,6 @@ func (s Shape) IsBlock() bool {
 	return s.t.Kind() == reflect.Struct && !s.t.Implements(reflect.TypeFor[json.Marshaler]())
 }
 
-// IsMap reports whether the field is a map with keys of the user's own.
-func (s Shape) IsMap() bool { return s.t.Kind() == reflect.Map }
-
 // IsList reports whether the field is a list. One of blocks is written by repeating the block.
 func (s Shape) IsList() bool {
 	return s.t.Kind() == reflect.Slice && s.t.Elem().Kind() != reflect.Uint8

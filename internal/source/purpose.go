@@ -7,11 +7,18 @@ import (
 	"unicode"
 )
 
+// This file tells from a path what a file is for.
+
 // ForTests reports whether a file lies among a project's tests. A folder named
 // "test" counts only at the top, as further down it is often an environment.
 func ForTests(name string) bool {
 	top, _, nested := strings.Cut(name, "/")
 	return nested && hasWord(top, "test", "testing", "hack") || isTestData(name) || hasWord(path.Dir(name), "tests", "e2e") || strings.HasSuffix(name, "_test.go")
+}
+
+// ForExamples reports whether a path lies among a project's examples.
+func ForExamples(name string) bool {
+	return slices.ContainsFunc(strings.Split(name, "/"), func(part string) bool { return part == "example" || part == "examples" })
 }
 
 // BrokenOnPurpose reports whether a fault in a file may be what a test is about.
