@@ -1,6 +1,6 @@
-// Package lategc puts off the first garbage collection when it is imported, and
-// then returns to Go's own pace. That starts at 4 MiB, so a short run would
-// collect again and again.
+// Package lategc, when it is imported, collects garbage only at a fixed size for as
+// long as the heap is small, and then returns to Go's own pace. That starts at
+// 4 MiB, so a short run would collect again and again.
 package lategc
 
 import (
@@ -8,21 +8,32 @@ import (
 	"os"
 	"runtime"
 	"runtime/debug"
+	"runtime/metrics"
 )
 
-// firstCollection is more memory than most runs ever allocate.
-const firstCollection = 80 << 20
+// allowance is more memory than most runs ever allocate.
+const allowance = 160 << 20
 
 // This is not left to main, as the libraries cause two collections before it starts.
 func init() {
 	if os.Getenv("GOGC") != "" || os.Getenv("GOMEMLIMIT") != "" {
 		return
 	}
-	usual := debug.SetGCPercent(-1)
-	debug.SetMemoryLimit(firstCollection)
+	debug.SetMemoryLimit(allowance)
+	afterCollection(debug.SetGCPercent(-1))
+}
+
+func afterCollection(usualPercent int) {
 	// An object with a pointer is not batched with others, and so goes at the next collection.
-	runtime.AddCleanup(new(*byte), func(percent int) {
-		debug.SetGCPercent(percent)
-		debug.SetMemoryLimit(math.MaxInt64)
-	}, usual)
+	runtime.AddCleanup(new(*byte), reconsider, usualPercent)
+}
+
+func reconsider(usualPercent int) {
+	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+	if metrics.Read(live); live[0].Value.Uint64() < allowance*2/5 {
+		afterCollection(usualPercent)
+		return
+	}
+	debug.SetGCPercent(usualPercent)
+	debug.SetMemoryLimit(math.MaxInt64)
 }
