@@ -22,7 +22,7 @@ findings contains {
 
 rival := "the chart" if input.one_release
 
-else := "another file of the same apply" if input.first.step.at == input.second.step.at
+else := "another file of the same apply" if input.first.step.title == input.second.step.title
 
 else := input.first.step.title if input.first.step
 

@@ -21,6 +21,8 @@ findings contains {
 
 severity := "note" if input.needer.step.tool in {"", "pulumi"}
 
+else := "note" if input.presumed
+
 else := "warning" if input.needer.step.guessed
 
 else := "error" if input.relation == "together"

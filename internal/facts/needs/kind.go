@@ -119,7 +119,9 @@ func kindGap(u *facts.Unit, object *model.Object) (gap Gap, open bool) {
 		gap.Relation, gap.Presumed = AtPlan, object.Doubtful || gap.Provider.Object != nil && (gap.Provider.Object.Doubtful || gap.Provider.Object.Adopts)
 		return gap, true
 	}
-	if forgiving(object.Step) || slices.ContainsFunc(candidates, func(c Gap) bool { return c.Relation == "" }) {
+	// An upgrade that cannot install shows that the release was there before.
+	inTime := func(c Gap) bool { return c.Relation == "" || order.Top(c.Provider.Step).Manner.Upgrades }
+	if forgiving(object.Step) || slices.ContainsFunc(candidates, inTime) {
 		return gap, false
 	}
 	if object.Step.Deployer.Guessed && (isForArgo(object) || isForArgo(gap.Provider.Object)) {

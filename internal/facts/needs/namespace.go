@@ -53,8 +53,9 @@ func namespaceGap(u *facts.Unit, needer Party, namespace model.Text) (gap Gap, o
 			return gap, false
 		}
 		if !open || gap.Provider.Object.Implicit && !creator.Implicit {
-			gap, open = Gap{Provider: objectParty(creator), Relation: relation}, true
+			gap.Provider, gap.Relation, open = objectParty(creator), relation, true
 		}
+		gap.Presumed = gap.Presumed || relation == Unordered && hasHeadStart(u, creator.Step, needer.Step)
 	}
 	return gap, open && (inGraph(needer.Step) || !followsUnseen(u, needer.Step) && !existedBefore(u, gap.Provider))
 }

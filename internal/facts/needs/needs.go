@@ -141,6 +141,17 @@ func relate(u *facts.Unit, provider, needer *model.Step) Relation {
 	return ""
 }
 
+// hasHeadStart reports whether a sleep or a release's wait holds a step up, but not a quick
+// one that it is not ordered with, which then all but surely comes first.
+func hasHeadStart(u *facts.Unit, quick, step *model.Step) bool {
+	graph := u.Order()
+	return order.Top(quick).Release == nil && slices.ContainsFunc(graph.Leaders(step), func(slow *model.Step) bool {
+		takesLong := slow.Action == model.ActionSleep || slow.Release != nil && !slow.Wait.Enabled.Is(false)
+		return takesLong && !graph.Before(slow, quick) &&
+			!slices.ContainsFunc(graph.Leaders(quick), func(earlier *model.Step) bool { return !graph.Before(earlier, slow) })
+	})
+}
+
 // followsUnseen reports whether something out of view, which may hold anything,
 // is applied before a step.
 func followsUnseen(u *facts.Unit, step *model.Step) bool {

@@ -7,6 +7,7 @@ import (
 	"github.com/rolllint/rolllint/internal/facts"
 	"github.com/rolllint/rolllint/internal/facts/order"
 	"github.com/rolllint/rolllint/internal/model"
+	"github.com/rolllint/rolllint/internal/source"
 )
 
 // Rivalry is two creators of one object.
@@ -81,6 +82,10 @@ func compete(u *facts.Unit, a, b *model.Object) bool {
 	if order.Top(a.Step) == order.Top(b.Step) && a.Implicit != b.Implicit {
 		// Helm 3 looks for objects to adopt before it makes the namespace, and then creates the chart's.
 		return traitsOf(a.Step).Helm && isHelm3(a.Step.Deployer)
+	}
+	// Helm accepts a namespace that is there. One line reached twice among examples is two ways to use a module.
+	if b.Implicit && hasHeadStart(u, a.Step, b.Step) || a.Span == b.Span && source.ForExamples(u.Path) {
+		return false
 	}
 	if a.Step == b.Step {
 		return harmful && a.Step.Deployer.Tool == model.ToolKubectl && a.Span.File != b.Span.File

@@ -22,7 +22,7 @@ func verbs(tool string) (map[string]model.Action, bool) {
 		return map[string]model.Action{"start": create, "addons enable": other, "enable": other}, true
 	case "ctlptl":
 		return map[string]model.Action{"apply": create, "create cluster": create}, true
-	case "vcluster":
+	case "vcluster", "minc":
 		return map[string]model.Action{"create": create}, true
 	case "git":
 		return map[string]model.Action{"push": handOff}, true
