@@ -1,6 +1,6 @@
-// Package lategc, when it is imported, collects garbage only at a fixed size for as
-// long as the heap is small, and then returns to Go's own pace. That starts at
-// 4 MiB, so a short run would collect again and again.
+// Package lategc collects garbage only at a fixed size for as long as the heap is
+// small, and then returns to Go's own pace. That starts at 4 MiB, so a short run
+// would collect again and again. Importing the package turns this on.
 package lategc
 
 import (

@@ -86,6 +86,11 @@ func (s *Step) Excludes(other *Step) bool {
 	})
 }
 
+// DeletesPods reports whether a step deletes pods by name or by selector.
+func (s *Step) DeletesPods() bool {
+	return s.Action == ActionDelete && slices.ContainsFunc(s.Targets, func(target Ref) bool { return target.Kind == "Pod" })
+}
+
 // Borrowed is a value that is written at Origin, and that a step uses at Site.
 type Borrowed struct{ Origin, Site source.Span }
 

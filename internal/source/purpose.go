@@ -18,7 +18,9 @@ func ForTests(name string) bool {
 
 // ForExamples reports whether a path lies among a project's examples.
 func ForExamples(name string) bool {
-	return slices.ContainsFunc(strings.Split(name, "/"), func(part string) bool { return part == "example" || part == "examples" })
+	return slices.ContainsFunc(strings.Split(name, "/"), func(part string) bool {
+		return slices.Contains([]string{"example", "examples", "samples"}, part)
+	})
 }
 
 // BrokenOnPurpose reports whether a fault in a file may be what a test is about.

@@ -85,6 +85,25 @@ func namedInSetup(project *facts.Project, name model.Text) bool {
 	return slices.ContainsFunc(project.Files, func(file string) bool { return word.MatchString(setupText(project.Repo, file)) })
 }
 
+// isTargeted reports whether a script or a task file applies a Terraform resource ahead of the rest.
+func isTargeted(project *facts.Project, resource *model.Step) bool {
+	return slices.ContainsFunc(targets(project), func(target string) bool {
+		rest, found := strings.CutPrefix(resource.Title, target)
+		return found && (rest == "" || rest[0] == '.' || rest[0] == '[')
+	})
+}
+
+var targets = facts.PerProject(func(project *facts.Project) []string {
+	flag := regexp.MustCompile(`-target[= ]["']?([\w.-]+)`)
+	var found []string
+	for _, name := range project.Files {
+		for _, match := range flag.FindAllStringSubmatch(setupText(project.Repo, name), -1) {
+			found = append(found, match[1])
+		}
+	}
+	return found
+})
+
 var manifestStart = regexp.MustCompile(`(?m)^apiVersion *:|\{\s*["']?apiVersion["']? *:|["']apiVersion["'] *:`)
 
 // setupText returns "" for a file that cannot set a cluster up, as manifests and CI do not.

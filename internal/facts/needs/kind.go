@@ -117,6 +117,7 @@ func kindGap(u *facts.Unit, object *model.Object) (gap Gap, open bool) {
 	gap = candidates[0]
 	if object.Step.Deployer.Tool == model.ToolTerraformManifest && inGraph(gap.Provider.Step) {
 		gap.Relation, gap.Presumed = AtPlan, object.Doubtful || gap.Provider.Object != nil && (gap.Provider.Object.Doubtful || gap.Provider.Object.Adopts)
+		gap.Presumed = gap.Presumed || isTargeted(u.Project, order.Top(gap.Provider.Step))
 		return gap, true
 	}
 	// An upgrade that cannot install shows that the release was there before.

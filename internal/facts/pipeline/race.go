@@ -8,6 +8,7 @@ import (
 	"github.com/rolllint/rolllint/internal/deployers"
 	"github.com/rolllint/rolllint/internal/facts"
 	"github.com/rolllint/rolllint/internal/model"
+	"github.com/rolllint/rolllint/internal/source"
 )
 
 // longSleep is enough for a controller to create pods, but not to replace them.
@@ -92,6 +93,8 @@ func (r *Race) withPods(u *facts.Unit) bool {
 		case settles && r.Straight && !exist && r.awaitsOperand(releaseOf(step)):
 			r.Change, r.Cause = releaseOf(step), Created
 			return true
+		case exist && step.DeletesPods():
+			return false // The old pods are gone, and the retry covers the gap.
 		case bare, settles && step.Wait.Gate == nil, settles && ownWait(step).ProvesUpdate.AtLeast(deployers.Current):
 			return false
 		case makes == model.Yes, makes == model.Maybe && !inView:
@@ -101,7 +104,7 @@ func (r *Race) withPods(u *facts.Unit) bool {
 			}
 			// A change to a workload of another name may have nothing to do with these pods.
 			r.Straight = r.Straight && (makes == model.Yes || applies(step)) && r.Wait.Manner.Tolerated.IsZero()
-			r.Straight = r.Straight && (r.Cause == Updated || slept < fairSleep)
+			r.Straight = r.Straight && (r.Cause == Updated || slept < fairSleep) && (makes == model.Yes || !fetchesSample(step))
 			return r.Cause == Updated || !exist && !settles
 		case settles, isLongSleep(step):
 			exist = true
@@ -114,6 +117,13 @@ func (r *Race) withPods(u *facts.Unit) bool {
 	}
 	r.Cause, r.Straight = Unexplained, false
 	return !exist && r.Target.Name == ""
+}
+
+// fetchesSample reports whether a step applies an example from elsewhere, which is often a bare Pod.
+func fetchesSample(step *model.Step) bool {
+	return slices.ContainsFunc(step.Unseen, func(address model.Text) bool {
+		return strings.Contains(string(address), "://") && source.ForExamples(string(address))
+	})
 }
 
 // awaitsDefinitions reports whether a step waits for CRDs alone, which takes no time to speak of.

@@ -70,9 +70,12 @@ func Surges(u *facts.Unit, w *facts.Workload) bool {
 	return ok && unavailable == 0 && count.Value > 0
 }
 
-// Disposable reports whether a test supplies a workload, its replicas or its
-// strategy, and nothing keeps it up to date.
+// Disposable reports whether nothing keeps a workload up to date, and it is a sample
+// that no step applies, or a test supplies it, its replicas or its strategy.
 func Disposable(w *facts.Workload) bool {
+	if w.Step.Deployer.Tool == model.ToolUnknown && !w.Span.IsZero() && source.ForExamples(w.Span.File.Path) {
+		return true
+	}
 	traits := deployers.TraitsOf(w.Step.Deployer.Tool)
 	return !traits.Reconciles && !traits.Terraform && slices.ContainsFunc([]source.Span{w.Span, w.Replicas.Span, w.Strategy.Span}, func(span source.Span) bool {
 		return !span.IsZero() && source.ForTests(span.File.Path)

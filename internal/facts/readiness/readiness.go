@@ -67,8 +67,7 @@ func BlindWaits(u *facts.Unit) []Blind {
 // podsDeletedAfter reports whether a script replaces pods by hand, as OnDelete asks.
 func podsDeletedAfter(u *facts.Unit, step *model.Step) bool {
 	return slices.ContainsFunc(u.Order().Followers(step), func(later *model.Step) bool {
-		return later.Action == model.ActionDelete && !later.Manner.Cleanup &&
-			slices.ContainsFunc(later.Targets, func(target model.Ref) bool { return target.Kind == "Pod" })
+		return later.DeletesPods() && !later.Manner.Cleanup
 	})
 }
 

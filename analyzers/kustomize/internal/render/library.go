@@ -158,6 +158,10 @@ func (s *stage) object(body *model.Value) *model.Object {
 			layers = append(layers, s.layers[mark]...)
 		}
 	}
+	// A component that several overlays share is staged once, and so before most bases.
+	if base := slices.IndexFunc(layers, func(layer trace.Layer) bool { return layer.Base }); base > 0 {
+		layers = slices.Concat(layers[base:base+1], layers[:base], layers[base+1:])
+	}
 	trace.Locate(body, layers, s.kustomizations)
 	body = s.withVars(body)
 	object := model.NewObject(body, body.Span)
