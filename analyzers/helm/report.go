@@ -31,7 +31,7 @@ func (r reporter) fault(fault render.Fault, span source.Span) {
 			// Its data cannot be told from the rest.
 			span.File.Whole().Conceal()
 		}
-		r.pass.Broken(span, fault.Cause)
+		r.pass.Broken(span, reworded(fault.Cause))
 	case fault.Kind == render.Refused:
 		r.skip(span, fmt.Sprintf("the chart refuses these values with %q", fault.Cause), advice)
 	case r.missesDependency && strings.HasPrefix(fault.Cause, "no template "):
@@ -41,6 +41,15 @@ func (r reporter) fault(fault render.Fault, span source.Span) {
 	default:
 		r.skip(span, "the template does not render with these values ("+fault.Cause+")", advice)
 	}
+}
+
+// reworded replaces the one error of Helm's that prints a value, and garbles it.
+func reworded(cause string) string {
+	if rest, found := strings.CutPrefix(cause, "type mismatch on "); found {
+		subchart, _, _ := strings.Cut(rest, ":")
+		return fmt.Sprintf("the values of the subchart %q must be a map", subchart)
+	}
+	return cause
 }
 
 func (r reporter) notYAML(broken *yamldoc.Error) {

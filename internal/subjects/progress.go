@@ -58,7 +58,7 @@ func surges(u *facts.Unit) []Surge {
 		if holds := progress.Holds(u, w); len(holds) > 0 {
 			found = append(found, Surge{
 				Object: w.Object, Pace: paceOf(w), Replicas: progress.Fewest(u, w), Holds: holds,
-				Settled: progress.Settled(w.Object), Disposable: progress.Disposable(w), Recreates: w.Kind != "Rollout" && prefersRecreate(u, w),
+				Settled: progress.Settled(w.Object), Disposable: progress.Disposable(u, w), Recreates: w.Kind != "Rollout" && prefersRecreate(u, w),
 			})
 		}
 	}
@@ -135,7 +135,7 @@ func tightBudgets(u *facts.Unit) []TightBudget {
 			if autoscaler := progress.AutoscalerOf(u, w); autoscaler != nil {
 				covered.Autoscaler = autoscaler.Object
 			}
-			tight.Settled = tight.Settled && progress.Settled(w.Object) && !progress.Disposable(w)
+			tight.Settled = tight.Settled && progress.Settled(w.Object) && !progress.Disposable(u, w)
 			tight.Covered = append(tight.Covered, covered)
 		}
 		found = append(found, tight)
@@ -168,7 +168,7 @@ func scaledTwice(u *facts.Unit) []ScaledTwice {
 		}
 		found = append(found, ScaledTwice{
 			Object: w.Object, Step: w.Step, Replicas: w.Replicas, Autoscaler: autoscaler.Object, Min: autoscaler.Min, Max: autoscaler.Max,
-			Settled: !w.Inferred && progress.Settled(w.Object) && !autoscaler.Object.Doubtful,
+			Settled: !w.Inferred && progress.Settled(w.Object) && !autoscaler.Object.Doubtful && !progress.Disposable(u, w),
 		})
 	}
 	return found

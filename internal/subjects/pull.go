@@ -117,7 +117,7 @@ func replacements(u *facts.Unit) []Replacement {
 			found = append(found, Replacement{
 				Object: w.Object, Replicas: w.Replicas, Strategy: w.Strategy, Services: u.Services(w),
 				Pull: describePull(u, w), Exclusive: holdsSomething(w) || len(u.OfKind("ResourceQuota")) > 0,
-				Disposable: progress.Disposable(w),
+				Disposable: progress.Disposable(u, w),
 			})
 		}
 	}

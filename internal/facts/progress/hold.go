@@ -71,9 +71,9 @@ func Surges(u *facts.Unit, w *facts.Workload) bool {
 }
 
 // Disposable reports whether nothing keeps a workload up to date, and it is a sample
-// that no step applies, or a test supplies it, its replicas or its strategy.
-func Disposable(w *facts.Workload) bool {
-	if w.Step.Deployer.Tool == model.ToolUnknown && !w.Span.IsZero() && source.ForExamples(w.Span.File.Path) {
+// for no lasting cluster, or a test supplies it, its replicas or its strategy.
+func Disposable(u *facts.Unit, w *facts.Workload) bool {
+	if (w.Step.Deployer.Tool == model.ToolUnknown || len(facts.ClusterMakers(u)) > 0) && !w.Span.IsZero() && source.ForExamples(w.Span.File.Path) {
 		return true
 	}
 	traits := deployers.TraitsOf(w.Step.Deployer.Tool)
