@@ -32,19 +32,12 @@ func Webhooks(u *facts.Unit) []Gap {
 			}
 			if relation := webhookRelation(u, hook, step); relation != "" {
 				for _, needer := range needers {
-					found.add(Gap{Provider: hook.Party, Relation: relation, Presumed: presumed || relation != Unordered && checksItself(hook.Step.Release)}, needer, nil)
+					found.add(Gap{Provider: hook.Party, Relation: relation, Presumed: presumed || relation != Unordered && deployers.ChecksItself(hook.Step.Release)}, needer, nil)
 				}
 			}
 		}
 	}
 	return found.list
-}
-
-// checksItself knows cert-manager's own chart. From 1.5 its post-install hook, which
-// Helm always awaits, ends only when the webhook answers.
-func checksItself(release *model.Release) bool {
-	return release != nil && release.Chart == "cert-manager" && strings.Contains(string(release.Repository), "jetstack") &&
-		!release.Values.Get("startupapicheck", "enabled").AsBool().Is(false)
 }
 
 func intercepted(hook webhook, step *model.Step) (needers []Party, presumed bool) {

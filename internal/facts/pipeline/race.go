@@ -95,6 +95,8 @@ func (r *Race) withPods(u *facts.Unit) bool {
 			return true
 		case exist && step.DeletesPods():
 			return false // The old pods are gone, and the retry covers the gap.
+		case makes != model.No && deployers.ChecksItself(releaseOf(step).Release):
+			return false
 		case bare, settles && step.Wait.Gate == nil, settles && ownWait(step).ProvesUpdate.AtLeast(deployers.Current):
 			return false
 		case makes == model.Yes, makes == model.Maybe && !inView:
