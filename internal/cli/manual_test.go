@@ -15,6 +15,7 @@ import (
 
 	"github.com/rolllint/rolllint/internal/finding"
 	"github.com/rolllint/rolllint/internal/lint"
+	"github.com/rolllint/rolllint/internal/linttest"
 )
 
 var update = flag.Bool("update", false, "rewrite the manual's rule index and the output of its examples")
@@ -36,14 +37,14 @@ func TestManual(t *testing.T) {
 					t.Fatal(err)
 				}
 				// It names the example, and so is read as its context.
-				writeFile(t, filepath.Join(dir, "Makefile"), readProjectFile(t, "Makefile"))
+				linttest.WriteFile(t, filepath.Join(dir, "Makefile"), readProjectFile(t, "Makefile"))
 			}
-			writeFile(t, filepath.Join(dir, ".git", "HEAD"), "")
+			linttest.WriteFile(t, filepath.Join(dir, ".git", "HEAD"), "")
 			checkPage(t, name, codeBlock.ReplaceAllStringFunc(readProjectFile(t, name), func(block string) string {
 				parts := codeBlock.FindStringSubmatch(block)
 				switch language, file, content := parts[1], parts[2], parts[3]; {
 				case file != "":
-					writeFile(t, filepath.Join(dir, file), content)
+					linttest.WriteFile(t, filepath.Join(dir, file), content)
 				case language == "console":
 					return "```console\n" + play(t, dir, content) + "```"
 				}
@@ -87,18 +88,8 @@ func TestRuleIndex(t *testing.T) {
 func checkPage(t *testing.T, name, want string) {
 	t.Helper()
 	if *update {
-		writeFile(t, filepath.Join(projectRoot, name), want)
+		linttest.WriteFile(t, filepath.Join(projectRoot, name), want)
 	} else if got := readProjectFile(t, name); got != want {
 		t.Errorf("%s is out of date. Run: go test ./internal/cli -update\n%s", name, udiff.Unified(name, "today", got, want))
-	}
-}
-
-func writeFile(t *testing.T, name, content string) {
-	t.Helper()
-	if err := os.MkdirAll(filepath.Dir(name), 0o755); err != nil {
-		t.Fatal(err)
-	}
-	if err := os.WriteFile(name, []byte(content), 0o644); err != nil {
-		t.Fatal(err)
 	}
 }

@@ -9,6 +9,8 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
+
+	"github.com/rolllint/rolllint/internal/linttest"
 )
 
 // Each file names the test's server in the way that its own tool would fetch from.
@@ -30,7 +32,7 @@ func TestLintingOpensNoConnection(t *testing.T) {
 
 	dir := t.TempDir()
 	for name, text := range fetchingFiles {
-		writeFile(t, filepath.Join(dir, name), strings.ReplaceAll(text, "URL", server.URL))
+		linttest.WriteFile(t, filepath.Join(dir, name), strings.ReplaceAll(text, "URL", server.URL))
 	}
 	lint := exec.CommandContext(t.Context(), "rolllint", "--format", "json")
 	lint.Dir = dir

@@ -138,3 +138,9 @@ var servicesOf = PerUnit(func(u *Unit) map[*Workload][]*model.Object {
 
 // Services returns the Services that surely select a workload's pods.
 func (u *Unit) Services(w *Workload) []*model.Object { return servicesOf(u)[w] }
+
+// SelectedApp returns the name by which a reference's selector picks an app, if it does.
+func SelectedApp(ref model.Ref) (name string, labelled bool) {
+	key, name, _ := strings.Cut(string(ref.Selector), "=")
+	return name, key == "app" || key == "app.kubernetes.io/name"
+}

@@ -22,14 +22,18 @@ func Unpack(tb testing.TB, archive string) string {
 	dir := tb.TempDir()
 	must(tb, os.Mkdir(filepath.Join(dir, ".git"), 0o750))
 	for _, file := range txtar.Parse([]byte(archive)).Files {
-		if strings.HasPrefix(file.Name, FixedPrefix) {
-			continue
+		if !strings.HasPrefix(file.Name, FixedPrefix) {
+			WriteFile(tb, filepath.Join(dir, file.Name), string(file.Data))
 		}
-		name := filepath.Join(dir, file.Name)
-		must(tb, os.MkdirAll(filepath.Dir(name), 0o750))
-		must(tb, os.WriteFile(name, file.Data, 0o600))
 	}
 	return dir
+}
+
+// WriteFile writes a file, and makes the folders above it.
+func WriteFile(tb testing.TB, name, text string) {
+	tb.Helper()
+	must(tb, os.MkdirAll(filepath.Dir(name), 0o750))
+	must(tb, os.WriteFile(name, []byte(text), 0o600))
 }
 
 // Analyze returns the model of an archive.

@@ -39,9 +39,10 @@ func Retired(name string) bool {
 	})
 }
 
+var joinTest = strings.NewReplacer("test-", "test", "test_", "test")
+
 func isTestData(name string) bool {
-	dir := strings.NewReplacer("test-", "test", "test_", "test").Replace(path.Dir(name))
-	return hasWord(dir, "testdata", "testfixtures", "fixtures")
+	return hasWord(joinTest.Replace(path.Dir(name)), "testdata", "testfixtures", "fixtures")
 }
 
 func hasWord(text string, words ...string) bool {

@@ -163,8 +163,13 @@ func (in install) brings(object *model.Object) bool {
 // by the name that controller-gen gives such a file: "group_plural.yaml".
 func (in install) isDefinitionOf(object *model.Object) bool {
 	plural, found := strings.CutPrefix(strings.TrimSuffix(path.Base(in.Title), ".yaml"), object.Group()+"_")
+	return found && slices.Contains(pluralsOf(object), plural)
+}
+
+// pluralsOf returns the names that the resource of an object's kind may have.
+func pluralsOf(object *model.Object) []string {
 	kind := strings.ToLower(object.Kind)
-	return found && slices.Contains([]string{kind + "s", kind + "es", strings.TrimSuffix(kind, "y") + "ies"}, plural)
+	return []string{kind + "s", kind + "es", strings.TrimSuffix(kind, "y") + "ies"}
 }
 
 // mayBring is the weaker sign, for a chart that is not well known: a word of its

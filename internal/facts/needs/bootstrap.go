@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"unicode"
 
 	"github.com/rolllint/rolllint/internal/facts"
@@ -64,8 +65,8 @@ func fetchedElsewhere(u *facts.Unit, provider *model.Step) bool {
 // and the settings of installers.
 var setupAddresses = facts.PerProject(func(project *facts.Project) map[string]bool {
 	parts := map[string]bool{}
-	for _, name := range project.Files {
-		for line := range strings.Lines(setupText(project.Repo, name)) {
+	for _, text := range setupTexts(project) {
+		for line := range strings.Lines(text) {
 			line = strings.TrimSpace(line)
 			// JSON at an address is a dashboard or a schema.
 			if strings.HasPrefix(line, "#") || strings.Contains(line, ".json") || !strings.Contains(line, "://") && !strings.HasPrefix(line, "chart:") {
@@ -82,7 +83,7 @@ var setupAddresses = facts.PerProject(func(project *facts.Project) map[string]bo
 // namedInSetup reports whether a script or a task file has an object's name, and so may make it by hand.
 func namedInSetup(project *facts.Project, name model.Text) bool {
 	word := regexp.MustCompile(`(?:^|[^\w-])` + regexp.QuoteMeta(strings.ToValidUTF8(name.String(), "")) + `(?:[^\w-]|$)`)
-	return slices.ContainsFunc(project.Files, func(file string) bool { return word.MatchString(setupText(project.Repo, file)) })
+	return slices.ContainsFunc(setupTexts(project), word.MatchString)
 }
 
 // isTargeted reports whether a script or a task file applies a Terraform resource ahead of the rest.
@@ -96,22 +97,32 @@ func isTargeted(project *facts.Project, resource *model.Step) bool {
 var targets = facts.PerProject(func(project *facts.Project) []string {
 	flag := regexp.MustCompile(`-target[= ]["']?([\w.-]+)`)
 	var found []string
-	for _, name := range project.Files {
-		for _, match := range flag.FindAllStringSubmatch(setupText(project.Repo, name), -1) {
+	for _, text := range setupTexts(project) {
+		for _, match := range flag.FindAllStringSubmatch(text, -1) {
 			found = append(found, match[1])
 		}
 	}
 	return found
 })
 
-var manifestStart = regexp.MustCompile(`(?m)^apiVersion *:|\{\s*["']?apiVersion["']? *:|["']apiVersion["'] *:`)
+var setupTexts = facts.PerProject(func(project *facts.Project) []string {
+	var texts []string
+	for _, name := range project.Files {
+		texts = append(texts, setupText(project.Repo, name))
+	}
+	return texts
+})
+
+var manifestStart = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?m)^apiVersion *:|\{\s*["']?apiVersion["']? *:|["']apiVersion["'] *:`)
+})
 
 // setupText returns "" for a file that cannot set a cluster up, as manifests and CI do not.
 func setupText(repo *source.Repo, name string) string {
 	switch base := strings.ToLower(path.Base(name)); {
 	case strings.HasPrefix(name, ".github/"), strings.Contains(base, "values"), base == "chart.yaml", strings.HasPrefix(base, "kustomization."):
 	case source.IsYAML(name):
-		if text := repo.Peek(name); !manifestStart.MatchString(text) {
+		if text := repo.Peek(name); !manifestStart().MatchString(text) {
 			return text
 		}
 	case slices.Contains([]string{".sh", ".bash", ".j2", ".gotmpl", ".just", ".mk", ".tftpl", ".nix", "justfile", "makefile"}, cmp.Or(path.Ext(base), base)):

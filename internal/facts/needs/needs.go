@@ -144,11 +144,15 @@ func relate(u *facts.Unit, provider, needer *model.Step) Relation {
 // hasHeadStart reports whether a sleep or a release's wait holds a step up, but not a quick
 // one that it is not ordered with, which then all but surely comes first.
 func hasHeadStart(u *facts.Unit, quick, step *model.Step) bool {
+	if order.Top(quick).Release != nil {
+		return false
+	}
 	graph := u.Order()
-	return order.Top(quick).Release == nil && slices.ContainsFunc(graph.Leaders(step), func(slow *model.Step) bool {
+	beforeQuick := graph.Leaders(quick)
+	return slices.ContainsFunc(graph.Leaders(step), func(slow *model.Step) bool {
 		takesLong := slow.Action == model.ActionSleep || slow.Release != nil && !slow.Wait.Enabled.Is(false)
 		return takesLong && !graph.Before(slow, quick) &&
-			!slices.ContainsFunc(graph.Leaders(quick), func(earlier *model.Step) bool { return !graph.Before(earlier, slow) })
+			!slices.ContainsFunc(beforeQuick, func(earlier *model.Step) bool { return !graph.Before(earlier, slow) })
 	})
 }
 

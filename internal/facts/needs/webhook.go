@@ -119,9 +119,7 @@ func ruleMatches(rule *model.Value, object *model.Object) bool {
 			return item.Text == "*" || slices.Contains(values, string(item.Text))
 		})
 	}
-	kind := strings.ToLower(object.Kind)
-	return lists("operations", "CREATE") && lists("apiGroups", object.Group()) &&
-		lists("resources", kind+"s", kind+"es", strings.TrimSuffix(kind, "y")+"ies")
+	return lists("operations", "CREATE") && lists("apiGroups", object.Group()) && lists("resources", pluralsOf(object)...)
 }
 
 // pause is the most that happens between installing something and using it.
@@ -163,9 +161,8 @@ func pauseBetween(u *facts.Unit, installer, needer *model.Step, bystanders ...st
 // awaitsOnly reports whether each target of a wait has one of some names, as its own or in a label.
 func awaitsOnly(step *model.Step, names []string) bool {
 	return len(step.Wait.Targets) > 0 && !slices.ContainsFunc(step.Wait.Targets, func(target model.Ref) bool {
-		key, value, _ := strings.Cut(string(target.Selector), "=")
-		labelled := (key == "app" || key == "app.kubernetes.io/name") && slices.Contains(names, value)
-		return !labelled && !slices.Contains(names, string(target.Name))
+		app, labelled := facts.SelectedApp(target)
+		return (!labelled || !slices.Contains(names, app)) && !slices.Contains(names, string(target.Name))
 	})
 }
 

@@ -63,8 +63,8 @@ func isOperand(release *model.Release, name model.Text) bool {
 // installs, so that the release's own wait does not cover them.
 func (r *Race) awaitsOperand(step *model.Step) bool {
 	release := step.Release
-	key, name, _ := strings.Cut(string(r.Target.Selector), "=")
-	return release != nil && release.Remote && release.Namespace == r.Target.Namespace && (key == "app" || key == "app.kubernetes.io/name") &&
+	name, labelled := facts.SelectedApp(r.Target)
+	return release != nil && release.Remote && release.Namespace == r.Target.Namespace && labelled &&
 		isOperand(release, model.Text(name)) && !strings.Contains(string(release.Chart), name)
 }
 

@@ -93,17 +93,19 @@ func ko(c Call) (value.Value, value.Verdict) {
 
 func terraform(c Call) (value.Value, value.Verdict) {
 	folder := model.Text(".")
+	run := func(verb argv.Arg, action model.Action) *model.Step {
+		step := c.step(verb, &model.Step{Action: action, Deployer: c.deployer(model.ToolTerraformCLI)})
+		step.Module, _ = c.Dir.Find(folder)
+		return step
+	}
 	for _, arg := range c.Args[1:] {
 		if _, named, found := arg.Cut("-chdir="); found {
 			folder = named.Text
 		} else if text := arg.String(); text == "apply" {
-			step := c.step(arg, &model.Step{Action: model.ActionApply, Deployer: c.deployer(model.ToolTerraformCLI)})
-			step.Module, _ = c.Dir.Find(folder)
-			c.unseen(step, "terraform")
+			c.unseen(run(arg, model.ActionApply), "terraform")
 			break
 		} else if text == "destroy" {
-			step := c.step(arg, &model.Step{Action: model.ActionDelete, Deployer: c.deployer(model.ToolTerraformCLI)})
-			step.Module, _ = c.Dir.Find(folder)
+			run(arg, model.ActionDelete)
 			break
 		} else if !strings.HasPrefix(text, "-") && !argv.Among(text, "run run-all") {
 			break
