@@ -1,16 +1,20 @@
-// Package pulumi reads Pulumi programs that are written in YAML.
+// Package pulumi reads Pulumi programs that are written in YAML or Python.
 package pulumi
 
 import (
 	"cmp"
+	"fmt"
 	"path"
 	"slices"
 	"strings"
 
 	"github.com/rolllint/rolllint/analyzers/internal/gaps"
+	"github.com/rolllint/rolllint/analyzers/internal/pysyntax"
+	"github.com/rolllint/rolllint/analyzers/pulumi/internal/python"
 	"github.com/rolllint/rolllint/internal/input/analysis"
 	"github.com/rolllint/rolllint/internal/input/yamldoc"
 	"github.com/rolllint/rolllint/internal/model"
+	"github.com/rolllint/rolllint/internal/model/source"
 )
 
 // Analyzer makes a unit of each stack of each program.
@@ -22,28 +26,63 @@ var Analyzer = analysis.Analyzer{Run: func(pass *analysis.Pass) {
 }}
 
 func analyze(pass *analysis.Pass, name string) {
-	if file, err := pass.Repo.Read(name); err != nil || !strings.Contains(file.Text, "yaml") {
+	if text := pass.Repo.Peek(name); !strings.Contains(text, "yaml") && !strings.Contains(text, "python") {
 		return
 	}
 	project := read(pass, name)
-	if cmp.Or(project.Get("runtime").Field("name"), project.Get("runtime")).Str() != "yaml" {
-		return
+	main := path.Join(path.Dir(name), string(project.Get("main").Str()))
+	switch cmp.Or(project.Get("runtime").Field("name"), project.Get("runtime")).Str() {
+	case "yaml":
+		analyzeYAML(pass, name, project, main)
+	case "python":
+		analyzePython(pass, name, main)
 	}
-	dir, body := path.Join(path.Dir(name), string(project.Get("main").Str())), project
+}
+
+func analyzeYAML(pass *analysis.Pass, name string, project *model.Value, dir string) {
+	body := project
 	if main := path.Join(dir, "Main.yaml"); pass.Repo.IsFile(main) {
 		body = read(pass, main)
 	}
-	if !slices.ContainsFunc(body.Get("resources").Fields(), isKubernetes) {
+	if !slices.ContainsFunc(body.Get("resources").Fields(), func(resource *model.Value) bool { return isKubernetes(string(resource.Get("type").Str())) }) {
 		return
 	}
 	for _, s := range stacks(pass, path.Dir(name)) {
-		p := &program{
-			pass: pass, dir: dir, body: body, project: project, stack: s,
-			unit: &model.Unit{Path: name, Variant: s.name}, steps: map[string]*model.Step{}, bindings: map[string]*binding{},
-		}
-		p.addSteps()
-		pass.Emit(p.unit)
+		d := &deploy{pass: pass, dir: dir, unit: &model.Unit{Path: name, Variant: s.name}}
+		d.addSteps((&template{body: body, project: project, stack: s, bindings: map[string]*binding{}}).resources())
+		pass.Emit(d.unit)
 	}
+}
+
+// analyzePython makes one unit for all stacks, as it reads none of their config.
+func analyzePython(pass *analysis.Pass, name, main string) {
+	if source.Ext(main) != ".py" {
+		main = path.Join(main, "__main__.py")
+	}
+	if !strings.Contains(pass.Repo.Peek(main), python.Package) {
+		return
+	}
+	file, ok := pass.Read(main)
+	if !ok {
+		return
+	}
+	module, err := pysyntax.Parse(file.Text)
+	if err != nil {
+		pass.List(gaps.InFile(pass, main, model.Unreadable, "it does not parse as Python: "+err.Error()))
+		return
+	}
+	pass.Claim(main)
+	resources, unread := python.Read(file, module)
+	d := &deploy{pass: pass, dir: path.Dir(main), unit: &model.Unit{Path: name}}
+	d.addSteps(resources)
+	// Any function or component that it calls may create more.
+	rest := gaps.Fragment
+	if len(unread) > 0 {
+		rest = model.Gap{Cause: model.UnknownValue, Name: model.Text(main), Span: unread[0].FirstLine(), Reason: fmt.Sprintf(
+			"line %d creates a resource that is not followed, as in a function or under a transformation", unread[0].From().Line)}
+	}
+	d.unit.Hide(nil, rest)
+	pass.Emit(d.unit)
 }
 
 func read(pass *analysis.Pass, name string) *model.Value {
@@ -87,8 +126,4 @@ func stacks(pass *analysis.Pass, dir string) []stack {
 		return []stack{{}}
 	}
 	return found
-}
-
-func isKubernetes(resource *model.Value) bool {
-	return strings.HasPrefix(string(resource.Get("type").Str()), "kubernetes:")
 }

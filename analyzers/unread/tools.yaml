@@ -90,6 +90,26 @@
   source: https://cdk8s.io/docs/latest/cli/synth/
   files: [cdk8s.yaml]
   deploys: '^app:'
+- name: Pulumi, in an imported Python module
+  source: https://www.pulumi.com/registry/packages/kubernetes/installation-configuration/
+  files: ["*.py"]
+  marks: [pulumi_kubernetes]
+  deploys: '^\s*(import|from) pulumi_kubernetes\b'
+- name: Pulumi for Node.js
+  source: https://www.pulumi.com/registry/packages/kubernetes/installation-configuration/
+  files: [package.json]
+  marks: ['"@pulumi/kubernetes"']
+  deploys: '"@pulumi/kubernetes":'
+- name: Pulumi for Go
+  source: https://www.pulumi.com/registry/packages/kubernetes/installation-configuration/
+  files: [go.mod]
+  marks: [pulumi/pulumi-kubernetes/sdk]
+  deploys: 'pulumi/pulumi-kubernetes/sdk\S* v\S+$'
+- name: Pulumi for .NET
+  source: https://www.pulumi.com/registry/packages/kubernetes/installation-configuration/
+  files: ["*.csproj"]
+  marks: ['"Pulumi.Kubernetes"']
+  deploys: '"Pulumi.Kubernetes"'
 - name: Talos
   source: https://www.talos.dev/v1.11/reference/configuration/v1alpha1/config/
   files: ["*talos*/**/*.y*ml*", "talconfig.y*ml"]

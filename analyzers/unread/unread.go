@@ -66,12 +66,12 @@ func run(pass *analysis.Pass) {
 		if at < 0 || source.Ext(name) == ".md" || pass.Claimed(name) {
 			continue
 		}
-		file, err := pass.Repo.Read(name)
-		if err != nil {
+		t := patterns()[at].tool
+		if slices.ContainsFunc(t.Marks, func(mark string) bool { return !strings.Contains(pass.Repo.Peek(name), mark) }) {
 			continue
 		}
-		t := patterns()[at].tool
-		if slices.ContainsFunc(t.Marks, func(mark string) bool { return !strings.Contains(file.Text, mark) }) {
+		file, err := pass.Repo.Read(name)
+		if err != nil {
 			continue
 		}
 		listSetup(pass, file)

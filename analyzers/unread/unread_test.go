@@ -21,6 +21,10 @@ func TestOnlyFilesThatDeployAreListed(t *testing.T) {
 		{"skaffold.yaml", "apiVersion: skaffold/v4beta6\nkind: Config\nmanifests:\n  rawYaml: [k8s/*]", "Skaffold"},
 		{"skaffold.yaml", "apiVersion: skaffold/v4beta6\nkind: Config\nbuild: {}", ""},
 		{"Tiltfile", "k8s_yaml('app.yaml')", "Tilt"},
+		{"infra/package.json", "{\"dependencies\": {\n\"@pulumi/kubernetes\": \"^4\"}}", "Pulumi for Node.js"},
+		{"infra/package.json", "{\"dependencies\": {\n\"@pulumi/aws\": \"^6\"}}", ""},
+		{"go.mod", "require github.com/pulumi/pulumi-kubernetes/sdk/v4 v4.18.0", "Pulumi for Go"},
+		{"go.mod", "require github.com/pulumi/pulumi-kubernetes/sdk/v4 v4.18.0 // indirect", ""},
 		{"docs/jenkinsfile.md", "kubectl apply -f a", ""},
 	} {
 		got := ""

@@ -169,7 +169,7 @@ func (p place) dependsOnUnknown(err *field.Error) bool {
 	case err.Origin == fromRule:
 		// A rule sees all of its map, and may blame one field.
 		return v.Any(isUnknown) || len(v.Items) == 0 && p.chain[max(len(p.chain)-2, 0)].Any(isUnknown)
-	case err.Type == field.ErrorTypeRequired && p.missing == "" && mayHold(v, err.Detail):
+	case (err.Type == field.ErrorTypeRequired || strings.HasPrefix(err.Detail, "empty ")) && p.missing == "" && mayHold(v, err.Detail):
 		// The server names a map for what is missing further down.
 		return true
 	case err.Type == field.ErrorTypeNotFound:
