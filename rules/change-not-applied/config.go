@@ -1,7 +1,6 @@
 package changenotapplied
 
 import (
-	"path"
 	"slices"
 
 	"github.com/rolllint/rolllint/internal/facts"
@@ -21,9 +20,8 @@ type staleConfig struct {
 // reader is a workload that reads some keys only when a container starts.
 type reader struct {
 	Workload *model.Object `json:"workload"`
-	// How is "environment" or "subPath".
-	How string      `json:"how"`
-	At  source.Span `json:"at"`
+	How      facts.Reading `json:"how"`
+	At       source.Span   `json:"at"`
 	// key is empty for all.
 	key model.Text
 }
@@ -84,68 +82,13 @@ var readers = facts.PerUnit(func(u *facts.Unit) map[config][]reader {
 		if !model.KindOf(w.Kind).Rolls || w.Inferred || w.Doubtful || w.Replicas.Is(0) {
 			continue
 		}
-		add := func(kind string, name *model.Value, key model.Text, how string) {
-			if name != nil {
-				at := config{kind, name.Text}
-				found[at] = append(found[at], reader{w.Object, how, name.At(), key})
-			}
-		}
-		for _, container := range slices.Concat(w.Containers(), w.InitContainers()) {
-			readsEnvironment(container, add)
-			readsFiles(w.Pod, container, add)
+		for _, read := range w.StartupReads() {
+			at := config{read.Kind, read.Name.Text}
+			found[at] = append(found[at], reader{w.Object, read.How, read.Name.At(), read.Key})
 		}
 	}
 	return found
 })
-
-type onRead func(kind string, name *model.Value, key model.Text, how string)
-
-func readsEnvironment(container *model.Value, add onRead) {
-	for _, from := range container.Get("envFrom").Elements() {
-		add("ConfigMap", from.Get("configMapRef", "name"), "", "environment")
-		add("Secret", from.Get("secretRef", "name"), "", "environment")
-	}
-	for _, variable := range container.Get("env").Elements() {
-		from := variable.Get("valueFrom")
-		add("ConfigMap", from.Get("configMapKeyRef", "name"), from.Get("configMapKeyRef", "key").Str(), "environment")
-		add("Secret", from.Get("secretKeyRef", "name"), from.Get("secretKeyRef", "key").Str(), "environment")
-	}
-}
-
-// readsFiles finds the keys that are mounted by subPath, which the kubelet never refreshes.
-func readsFiles(pod, container *model.Value, add onRead) {
-	for _, mount := range container.Get("volumeMounts").Elements() {
-		file := mount.Get("subPath").Str()
-		at := slices.IndexFunc(pod.Get("volumes").Elements(), func(volume *model.Value) bool { return volume.Get("name").Str() == mount.Get("name").Str() })
-		if file == "" || at < 0 {
-			continue
-		}
-		volume := pod.Get("volumes").Items[at]
-		for _, from := range append([]*model.Value{volume}, volume.Get("projected", "sources").Elements()...) {
-			if key := keyAt(from.Get("configMap"), file); key != "" {
-				add("ConfigMap", from.Get("configMap", "name"), key, "subPath")
-			}
-			if key := keyAt(from.Get("secret"), file); key != "" {
-				add("Secret", from.Get("secret", "secretName"), key, "subPath")
-				add("Secret", from.Get("secret", "name"), key, "subPath")
-			}
-		}
-	}
-}
-
-// keyAt returns the key that a volume shows as a file, if there is one.
-func keyAt(volume *model.Value, file model.Text) model.Text {
-	items := volume.Get("items").Elements()
-	for _, item := range items {
-		if path.Clean(string(item.Get("path").Str())) == path.Clean(string(file)) {
-			return item.Get("key").Str()
-		}
-	}
-	if volume == nil || len(items) > 0 {
-		return ""
-	}
-	return file
-}
 
 // mayRestart reports whether the deploy, or a controller, may give a workload new pods.
 func mayRestart(u *facts.Unit, e *revision.Environment, w *facts.Workload) bool {

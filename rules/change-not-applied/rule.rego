@@ -27,7 +27,11 @@ else := sprintf("%s and %s", [input.readers[0].workload.title, words.counted(cou
 
 read_by(reader) := {"name": "read by", "text": sprintf("%s, %s", [reader.workload.title, ways[reader.how]]), "at": reader.at}
 
-ways := {"environment": "as environment variables", "subPath": "as a file mounted by subPath"}
+ways := {
+	"environment": "as environment variables",
+	"subPath": "as a file mounted by subPath",
+	"initContainer": "as a copy that an init container makes",
+}
 
 restart := "put a checksum of it in an annotation of the pod template" if input.step.tool in {"helm", "helm_release", "flux-helm", "terraform", "kubernetes_manifest", "kubectl_manifest"}
 

@@ -14,6 +14,7 @@ import (
 var Subjects = []subjects.Subject{
 	subjects.Released("stray_checksum", strayChecksums),
 	subjects.Released("same_tag", sameTags),
+	subjects.Define("stale_copy", staleCopies),
 }
 
 // strayChecksum is a config checksum on a workload that is not on its pod template.
@@ -41,7 +42,7 @@ func checksumOf(w *facts.Workload) *model.Value {
 	}
 	onPods := w.Template.Get("metadata", "annotations")
 	for _, annotation := range w.Body.Get("metadata", "annotations").Fields() {
-		if !facts.Mentions(annotation.Key, "checksum", "config-hash", "confighash", "configmap-hash", "secret-hash", "config-sha") || isNoHash(annotation.Text) {
+		if !isChecksum(annotation.Key) || isNoHash(annotation.Text) {
 			continue
 		}
 		copied := w.Template.Any(func(value *model.Value) bool {
@@ -52,6 +53,10 @@ func checksumOf(w *facts.Workload) *model.Value {
 		}
 	}
 	return nil
+}
+
+func isChecksum(key string) bool {
+	return facts.Mentions(key, "checksum", "config-hash", "confighash", "configmap-hash", "secret-hash", "config-sha")
 }
 
 // isNoHash picks a word that is written by hand, and does not follow the config.

@@ -4,7 +4,7 @@
 #   group: proof
 #   severity: warning
 #   strikes: update
-#   subjects: [stray_checksum, same_tag]
+#   subjects: [stray_checksum, same_tag, stale_copy]
 package rolllint.rules.deploy_changes_no_pod
 
 findings contains {
@@ -14,6 +14,19 @@ findings contains {
 	"label": "only a change to the template starts a rollout",
 	"fixes": [{"title": "move the annotation to spec.template.metadata.annotations"}],
 } if input.subject == "stray_checksum"
+
+findings contains {
+	"message": sprintf("a change to %s never reaches the pods of %s: an init container copies it once, and nothing restarts them", [input.config.title, input.object.title]),
+	"object": input.object,
+	"at": input.at,
+	"label": "only an init container mounts this",
+	"evidence": [
+		{"name": "config", "text": input.config.title, "at": input.config.at},
+		{"name": "template", "text": "has no checksum of it", "at": input.template},
+		{"name": "compare", "text": "other pods of this deploy restart by a checksum", "at": input.precedent},
+	],
+	"fixes": [{"title": "put a checksum of its data in an annotation of the pod template"}],
+} if input.subject == "stale_copy"
 
 findings contains {
 	"doubts": doubts,
