@@ -3,6 +3,7 @@ package helm
 import (
 	"bytes"
 	"cmp"
+	"iter"
 	"path"
 	"regexp"
 	"slices"
@@ -65,20 +66,46 @@ func (in *installer) environments(dir string) []environment {
 			add(env)
 		}
 	}
-	prefix := strings.TrimPrefix(dir+"/", "./")
-	start, _ := slices.BinarySearch(in.pass.All, prefix)
-	for _, file := range in.pass.All[start:] {
-		inner, isWithin := strings.CutPrefix(file, prefix)
-		if !isWithin {
-			break
-		}
+	for file, inner := range in.filesIn(dir) {
 		name, role := environmentOf(inner)
+		add(environment{name: name, file: file, role: role})
+	}
+	for _, file := range in.beside(dir) {
+		name, role := environmentOf(path.Base(file))
 		add(environment{name: name, file: file, role: role})
 	}
 	slices.SortStableFunc(found, func(a, b environment) int {
 		return cmp.Compare(slices.Index(model.Roles, a.role), slices.Index(model.Roles, b.role))
 	})
 	return found
+}
+
+// filesIn yields the path of each file below a folder, and its path within it.
+func (in *installer) filesIn(dir string) iter.Seq2[string, string] {
+	prefix := strings.TrimPrefix(dir+"/", "./")
+	start, _ := slices.BinarySearch(in.pass.All, prefix)
+	return func(yield func(string, string) bool) {
+		for _, file := range in.pass.All[start:] {
+			if inner, isWithin := strings.CutPrefix(file, prefix); !isWithin || !yield(file, inner) {
+				return
+			}
+		}
+	}
+}
+
+// beside returns the files next to a chart's folder, unless another chart there may own them.
+func (in *installer) beside(dir string) []string {
+	var files []string
+	for file, inner := range in.filesIn(path.Dir(dir)) {
+		switch {
+		case source.Within(dir, file):
+		case path.Base(file) == chartfile.Manifest:
+			return nil
+		case !strings.Contains(inner, "/"):
+			files = append(files, file)
+		}
+	}
+	return files
 }
 
 // environmentOf reads a path within a chart. The name is empty for a file that is no environment's.

@@ -14,7 +14,7 @@ import (
 // Analyzer makes a unit of each chart that no step in view installs, and of each
 // environment and value set.
 var Analyzer = analysis.Analyzer{
-	Provide: func(pass *analysis.Pass) { pass.Charts = &installer{pass: pass} },
+	Provide: func(pass *analysis.Pass) { pass.Charts = &installer{pass: pass, embedded: map[string]source.Span{}} },
 	Run:     run,
 }
 

@@ -67,6 +67,14 @@ func (in *installer) install(unit *model.Unit, step *model.Step, chart analysis.
 // Publish implements analysis.ChartInstaller.
 func (in *installer) Publish(dir string) { in.published.Store(dir, true) }
 
+func (in *installer) Embed(dir string, at source.Span) {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	if first, found := in.embedded[dir]; !found || at.Compare(first) < 0 {
+		in.embedded[dir] = at
+	}
+}
+
 func (in *installer) claim(chart analysis.Chart) {
 	if chart.Path != "" {
 		in.pass.Claim(chart.Path)

@@ -80,6 +80,9 @@ func (in *installer) judge(dir string, p *plan) {
 	}
 	for _, unit := range units {
 		unit.IsEnvironment = unit.Variant != ""
+		if len(unit.Steps) > 0 && unit.Steps[0].Deployer.Guessed {
+			unit.Idle, unit.IdleAt = in.idle(dir, unit, p)
+		}
 		in.pass.Emit(unit)
 	}
 }

@@ -17,6 +17,7 @@ import (
 	"github.com/rolllint/rolllint/internal/input/analysis"
 	"github.com/rolllint/rolllint/internal/lib/memo"
 	"github.com/rolllint/rolllint/internal/model"
+	"github.com/rolllint/rolllint/internal/model/source"
 )
 
 // installer is the analysis.ChartInstaller of one pass. It loads each chart
@@ -27,6 +28,8 @@ type installer struct {
 	renderings memo.Map[renderingKey, *render.Result]
 	// published holds the folders of charts as its keys.
 	published sync.Map
+	// embedded holds where each chart is copied into another.
+	embedded map[string]source.Span
 
 	mu sync.Mutex
 	// templated are the installs that name a values file through a variable, by chart.

@@ -23,12 +23,19 @@ func (p *Project) mayHoldLeftovers(files ...string) bool {
 	return p.Files >= manyFiles && role == ""
 }
 
-// MayBeIdle says why no one may be deploying the unit.
+// MayBeIdle says why no one may be running a step of the unit, which may be nil.
 // That is too weak a sign for a role. But a fault that stops every deploy cannot have stood
 // in what is deployed, so together the two show that it is not.
-func (u *Unit) MayBeIdle() []finding.Reason {
+func (u *Unit) MayBeIdle(step *model.Step) []finding.Reason {
+	if u.Idle != "" {
+		return []finding.Reason{{Text: u.Idle, Span: u.IdleAt}}
+	}
 	if why := unclaimed(u); why != "" {
 		return []finding.Reason{{Text: why}}
+	}
+	// What an Application in the overlay deploys does not hang on the overlay.
+	if u.Kind == model.KindOverlay && step != nil && !step.InView() && u.OthersDeployOverlays() {
+		return []finding.Reason{{Text: "steps here deploy other overlays, and none is seen to deploy this one"}}
 	}
 	return u.MayBeFallback()
 }
@@ -71,13 +78,17 @@ var unclaimed = PerUnit(func(u *Unit) string {
 		}
 	case u.Kind == model.KindOverlay && isBase(u.Path):
 		return "it is a base, and no overlay in view includes it"
-	case u.Kind == model.KindOverlay && others.overlays:
-		return "steps here deploy other overlays, and none is seen to deploy this one"
 	case u.Kind == model.KindManifests && others.any && u.deployedOnlyBy(model.ToolUnknown):
 		return "steps here deploy other files, and none is seen to deploy this one"
 	}
 	return ""
 })
+
+// OthersDeployOverlays reports whether Kustomize or a controller deploys something in another unit.
+func (u *Unit) OthersDeployOverlays() bool {
+	units := inView(u.Project).overlays
+	return len(units) > 1 || len(units) == 1 && !units[u.Unit]
+}
 
 // MayBeFallback says why a unit may be seldom run, and so not on the empty cluster on which its order matters.
 func (u *Unit) MayBeFallback() []finding.Reason {
@@ -94,14 +105,16 @@ func isBase(dir string) bool {
 
 // deploys is what the steps in view deploy for good.
 type deploys struct {
-	any, overlays bool
-	charts        map[model.Text]bool
+	any bool
+	// overlays holds the units in which Kustomize or a controller deploys.
+	overlays map[*model.Unit]bool
+	charts   map[model.Text]bool
 	// strays are the Applications that stand alone beside an app of apps which holds most.
 	strays map[*model.Unit]bool
 }
 
 var inView = PerProject(func(p *Project) deploys {
-	seen := deploys{charts: map[model.Text]bool{}, strays: strayApplications(p.Units)}
+	seen := deploys{overlays: map[*model.Unit]bool{}, charts: map[model.Text]bool{}, strays: strayApplications(p.Units)}
 	for _, unit := range p.Units {
 		if isTrial(unit) {
 			continue
@@ -115,7 +128,9 @@ var inView = PerProject(func(p *Project) deploys {
 			}
 			if len(step.Objects) > 0 || step.Release != nil {
 				seen.any = true
-				seen.overlays = seen.overlays || slices.Contains([]model.Tool{model.ToolKustomize, model.ToolFlux, model.ToolArgoCD}, step.Deployer.Tool)
+				if slices.Contains([]model.Tool{model.ToolKustomize, model.ToolFlux, model.ToolArgoCD}, step.Deployer.Tool) {
+					seen.overlays[unit] = true
+				}
 			}
 		}
 	}

@@ -26,6 +26,9 @@ type Unit struct {
 	Gaps []Gap
 	// Unused says why nothing deploys the unit, and is empty if something may.
 	Unused string
+	// Idle says why nobody may deploy it as it stands, which is a weaker sign, and IdleAt is where that shows.
+	Idle   string
+	IdleAt source.Span
 	// CommentedOut is where a kustomization has the unit only in a comment.
 	CommentedOut source.Span
 	// TestValues is where its values are written if only a test uses them, and ExampleValues if only an example does.

@@ -42,9 +42,10 @@ func hasKustomization(u *facts.Unit, dir string) bool {
 	})
 }
 
-// isDeployable is false for a Secret in the clear, which is a sample for a person to fill in and apply.
+// isDeployable is false for what a person applies: a Secret in the clear, which is a sample to fill in, and the file of a one-off Job.
 func isDeployable(supply refs.Supply) bool {
-	return !supply.By.Span.IsZero() && (supply.By.Kind != "Secret" || supply.By.Body.Field("sops") != nil)
+	withJob := slices.ContainsFunc(supply.By.Step.Objects, func(other *model.Object) bool { return other.Kind == "Job" })
+	return !supply.By.Span.IsZero() && !withJob && (supply.By.Kind != "Secret" || supply.By.Body.Field("sops") != nil)
 }
 
 // ofSibling looks for another environment in which the same line of the same workload leads to an object.

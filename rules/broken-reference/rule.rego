@@ -36,7 +36,7 @@ else := null
 
 adding_key := {"title": sprintf("have something fill the Secret, and list %q under provided in .rolllint.yaml", [pattern])} if is_empty_secret
 
-else := {"title": sprintf("add the key to the %s", [input.holder.kind])}
+else := {"title": sprintf("read a key that it has, or add this one to the %s", [input.holder.kind])}
 
 without_key := {"title": "if the pods can do without it, remove the mount"} if input.mounted
 
@@ -46,11 +46,13 @@ key_impact := "conditional" if input.mounted
 
 else := "certain"
 
-left_over := {"text": "the pods start all the same, and the mount may be left over from a file that is no longer read"} if {
+left_over := {
+	"text": "the pods start all the same, and the mount may be left over from a file that is no longer read",
+	"unless_new": input.count <= 3,
+} if {
 	input.mounted
 	input.meant == ""
 	input.edited == ""
-	input.count > 3
 } else := null
 
 key_message := "%s mounts the key %q, which %s does not have, so it gets an empty folder in place of the file" if input.mounted
@@ -227,7 +229,7 @@ advice := {
 	"removed": "keep it, or take out what names it",
 	"renamed": "keep the old name, or change every reference with it",
 	"near-name": "give both the same name",
-	"other-namespace": "put both in one namespace",
+	"other-namespace": "create it in this namespace too, or move it here if nothing else uses it",
 	"other-kind": sprintf("name the kind %s", [other.kind]),
 	"unlisted": "move it to a listed file, or list its own under resources if all that it holds should run",
 	"left-out": "include it in this environment too",

@@ -41,6 +41,12 @@ func isRetyped(object *model.Object) bool {
 	return facts.BuiltInGroup(object.Group()) && !slices.Contains([]string{"Role", "ClusterRole", "CustomResourceDefinition", "APIService"}, object.Kind)
 }
 
+// losesLabels reports whether a label that is no string costs an object all its labels, and is not refused.
+// Flux reads them as none before it adds its own: SetOwnerLabels in fluxcd/pkg's ssa, at v0.77.0.
+func losesLabels(object *model.Object, r apiserver.Refusal) bool {
+	return object.Step.Deployer.Tool == model.ToolFlux && r.Reason == apiserver.WrongType && len(r.Path) == 3 && r.Path[0] == "metadata" && r.Path[1] == "labels"
+}
+
 // isStrict reports whether an object's deployer has the server refuse an unknown field, and not drop it.
 func isStrict(object *model.Object, unknown apiserver.Refusal) model.Truth {
 	step := object.Step
@@ -100,7 +106,7 @@ func (j judge) repeatedKeys() []refusal {
 	j.object.Body.Any(func(v *model.Value) bool {
 		if v.Overrides && !v.KeySpan.IsZero() && !isOwnLabel(v) {
 			found = append(found, refusal{Reason: repeatedKey, Refused: model.No, Name: v.Key, At: v.KeySpan})
-			if len(v.Items) == 0 {
+			if len(v.Items) == 0 || v.Type == model.List && len(v.Items[0].Items) == 0 {
 				found[len(found)-1].Doubts = []doubt{{Text: "the later value is the one in use, and may be meant", UnlessNew: true}}
 			}
 		}
@@ -128,6 +134,9 @@ func (j judge) repeatedEntries() []refusal {
 					Reason: repeatedEntry, Refused: serverSide, Name: keyOf(later), Text: list.Key,
 					Path: slices.Concat(w.PodPath, path, []string{list.Key, strconv.Itoa(pair[1])}), At: later.At().FirstLine(), Other: earlier.At(),
 				})
+				if serverSide != model.Yes && !loses {
+					found[len(found)-1].Doubts = []doubt{{Text: "no value is lost, and nothing in view applies it server-side", UnlessNew: true}}
+				}
 			}
 		}
 	}

@@ -141,6 +141,8 @@ func (j judge) unserved() []refusal {
 		if all := outdated(j.unit.Project); len(all) >= manyOutdated {
 			r.Cause = all[0]
 			r.Doubts = append(r.Doubts, doubt{Text: fmt.Sprintf("%d objects here use removed APIs, so the cluster may be that old", len(all))})
+		} else {
+			r.Doubts = append(r.Doubts, doubt{Text: "the cluster may be that old, or the object out of use", UnlessNew: true})
 		}
 	default:
 		return nil
@@ -192,6 +194,9 @@ func (j judge) invalid() []refusal {
 		if refused.Reason == apiserver.UnknownField && (j.mayBeNewer(refused, r.cure, verdict) || r.Refused != model.Yes && j.setsNothing(refused.Value)) {
 			continue
 		}
+		if r.Meant != "" && losesLabels(j.object, refused) {
+			r.Refused = model.No
+		}
 		r.Doubts = append(j.partialDoubts(refused), j.standingDoubts(refused, r.Refused)...)
 		if crd := verdict.Definition; crd != nil && !strings.HasPrefix(refused.Field, "metadata") {
 			r.Other, r.Doubts = crd.Span, slices.Concat(r.Doubts, j.definitionDoubts(crd), j.staleDoubts(refused, crd), j.defaultingDoubts(refused))
@@ -227,6 +232,8 @@ func (j judge) blame(refused apiserver.Refusal) source.Span {
 	object, written := j.object, refused.Value.Span.Text()
 	switch {
 	case object.Span.Contains(refused.At):
+	case refused.Reason == apiserver.UnknownField:
+		return keyInTemplate(object, refused.Value).Or(refused.At)
 	case refused.Field == "metadata.name" && !strings.Contains(written, string(object.Name)):
 		// A prefix has changed the name, and a patch only repeats it.
 		return subjects.Headline(object)
@@ -235,6 +242,20 @@ func (j judge) blame(refused apiserver.Refusal) source.Span {
 		return object.Body.Nearest(refused.Path[:len(refused.Path)-1]...).FirstLine()
 	}
 	return refused.At
+}
+
+// keyInTemplate returns where a template writes the key of a field whose value it copies.
+func keyInTemplate(object *model.Object, field *model.Value) source.Span {
+	for _, copied := range object.Copies {
+		if copied.Origin != field.Span {
+			continue
+		}
+		line := copied.Site.File.Line(copied.Site.From().Line)
+		if at := strings.Index(line.Text(), field.Key+":"); at >= 0 {
+			return line.File.Span(line.Start+at, line.Start+at+len(field.Key))
+		}
+	}
+	return source.Span{}
 }
 
 func (j judge) refuses(refused apiserver.Refusal) model.Truth {

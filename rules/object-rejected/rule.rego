@@ -104,6 +104,14 @@ else := {
 }
 
 else := {
+	"message": sprintf("%s loses all its labels under Flux, as %q is not a string", [title, input.name]),
+	"label": label,
+	"fixes": [object.union(replace, {"safe": false})],
+} if {
+	[input.reason, input.refused] == ["wrong-type", "no"]
+}
+
+else := {
 	"message": sprintf("Kubernetes %s refuses %s: %s", [input.version, title, input.text]),
 	"evidence": [cluster],
 	"fixes": [advice],

@@ -14,7 +14,7 @@ findings contains {
 	"at": input.at,
 	"label": words.label,
 	"evidence": [related, deployer],
-	"doubts": [tolerated, given_up, generator],
+	"doubts": [tolerated, given_up, generator, unreached],
 	"fixes": [{"title": words.advice, "changes": [fix.edits(input.cure)]}],
 }
 
@@ -153,3 +153,7 @@ generator := {"text": "the chart gives no object at all, so it may be only for h
 	input.step.guessed
 	input.makes_nothing
 } else := null
+
+unreached := {"text": "steps here deploy other overlays, and none is seen to lead to this one", "unless_new": true} if input.unreached
+
+else := null

@@ -2,6 +2,7 @@
 package renderfails
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/rolllint/rolllint/internal/facts"
@@ -27,6 +28,8 @@ type failure struct {
 	Step    *model.Step `json:"step"`
 	// MakesNothing says that no object comes of the unit.
 	MakesNothing bool `json:"makes_nothing"`
+	// Unreached says that nothing in view leads to the step, though steps deploy other overlays and paths.
+	Unreached bool `json:"unreached"`
 	// Tolerated is where the step's failure is thrown away.
 	Tolerated source.Span    `json:"tolerated"`
 	Cure      subjects.Edits `json:"cure"`
@@ -46,7 +49,19 @@ func failures(u *facts.Unit) []failure {
 		if at := slices.IndexFunc(u.Steps, func(step *model.Step) bool { return slices.Contains(step.Gaps, gap) }); at >= 0 {
 			f.Step, f.Tolerated = u.Steps[at], u.Steps[at].Control.Tolerated
 		}
+		f.Unreached = isTop(cmp.Or(f.Step, cmp.Or(u.Steps...)), cause) && u.OthersDeployOverlays()
 		found = append(found, f)
 	}
 	return found
+}
+
+// isTop reports whether what fails is an overlay that no step applies, or the path of a resource that no step creates.
+func isTop(step *model.Step, cause *model.Failure) bool {
+	switch {
+	case step == nil:
+		return false
+	case cause.Of == "path" && step.Declaration != nil:
+		return step.Declaration.Step == nil || !step.Declaration.Step.InView()
+	}
+	return cause.Of == "overlay" && !step.InView()
 }

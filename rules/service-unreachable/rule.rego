@@ -45,6 +45,8 @@ unused := {"text": "the Service's other ports work, and nothing may use this one
 } else := {"text": "nothing may scrape this port while metrics are off", "unless_new": true} if {
 	contains(concat(" ", [input.port, input.service.name]), "metrics")
 	input.meant == ""
+} else := {"text": "the pods declare no port at all, so the Service may be left from a scaffold", "unless_new": true} if {
+	count(input.has) == 0
 } else := null
 
 # A selector that matches no pod.

@@ -19,8 +19,8 @@ func Published(object *model.Object) bool {
 var (
 	// shouted is a word that asks to be replaced, such as IMAGE_TAG or change_me.
 	shouted = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`[A-Z][A-Z0-9]+[_-][A-Z]|[A-Z]{5}|\b(TAG|NAME|PORT|HOST|TODO|TBD|ENV|URL|FQDN|REPO|USER|IP|ID|NS|X{2,})\b|` +
-			`(?i:(change|replace|fill|set|override|fix)[-_ ]?(me|this|in)(\b|_)|placeholder|(defined|replaced|overridden|overwritten|patched).(in|by)|\byour|xxx|\bx\.x\b|\.\.\.|\bto.be[-_ ]|\binsert[-_ ])`)
+		return regexp.MustCompile(`[A-Z][A-Z0-9]+[_-][A-Z]|[A-Z]{5}|(\b|_)(TAG|NAME|PORT|HOST|TODO|TBD|ENV|URL|FQDN|REPO|USER|IP|ID|NS|X{2,})(\b|_)|` +
+			`(?i:(change|replace|fill|set|override|fix)[-_ ]?(me|this|in)(\b|_)|placeholder|base64|(defined|replaced|overridden|overwritten|patched).(in|by)|\byour|xxx|\bx\.x\b|\.\.\.|\bto.be[-_ ]|\binsert[-_ ])`)
 	})
 	// holed is what is left where a template printed nothing.
 	holed = sync.OnceValue(func() *regexp.Regexp {
@@ -36,7 +36,7 @@ func IsBlank(object *model.Object, value *model.Value) bool {
 	case value.Type == model.Map || value.Type == model.List:
 		return Published(object) && !value.Any(func(v *model.Value) bool { return v.Text != "" })
 	case Published(object):
-		return holed().MatchString(text) || shouted().MatchString(text) || needsOtherRelease(object, text)
+		return holed().MatchString(text) || shouted().MatchString(text) || needsOtherRelease(object, text) || strings.Contains(text, "localhost")
 	case tool == model.ToolUnknown || tool == model.ToolKubectl || tool == model.ToolKustomize:
 		// A person, or a command that is not followed, may edit the file first.
 		return shouted().MatchString(text)

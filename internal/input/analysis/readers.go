@@ -59,6 +59,8 @@ type ChartInstaller interface {
 	// Publish marks a chart that others install too, so that its defaults are
 	// judged whatever values the repository's own steps pass.
 	Publish(dir string)
+	// Embed marks a chart that a command copies into another's charts/, where it gets that one's values and helpers.
+	Embed(dir string, at source.Span)
 }
 
 // Chart is a chart and what is passed to it.

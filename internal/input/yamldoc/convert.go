@@ -140,6 +140,9 @@ func distinct(written, merged []*model.Value) []*model.Value {
 	return fields
 }
 
+// maxCompared bounds the pairs of elements that loses looks at.
+const maxCompared = 10_000
+
 // loses reports whether an earlier value says something that a later one does not.
 func loses(earlier, later *model.Value) bool {
 	if earlier.Type == model.Map && later.Type == model.Map {
@@ -147,6 +150,9 @@ func loses(earlier, later *model.Value) bool {
 			kept := later.Field(field.Key)
 			return kept == nil || loses(field, kept)
 		})
+	}
+	if earlier.Type == model.List && later.Type == model.List && len(earlier.Items)*len(later.Items) <= maxCompared {
+		return slices.ContainsFunc(earlier.Items, func(item *model.Value) bool { return !slices.ContainsFunc(later.Items, item.Same) })
 	}
 	return (earlier.Text != "" || len(earlier.Items) > 0) && !earlier.Same(later)
 }

@@ -205,7 +205,7 @@ func setRole(f *finding.Finding, rule finding.Rule, unit *facts.Unit, step *mode
 	case (rule.Group == "admission" || rule.Group == "input") && f.Strikes == finding.AtDeploy:
 		// Whoever deployed this would have met the fault at once.
 		if f.Role == model.RoleDeployed {
-			f.UnlessNew = append(f.UnlessNew, unit.MayBeIdle()...)
+			f.UnlessNew = append(f.UnlessNew, unit.MayBeIdle(step)...)
 		} else {
 			f.UnlessNew = append(f.UnlessNew, f.RoleShown)
 		}

@@ -29,6 +29,8 @@ type Chart struct {
 	Library bool
 	// Span is its name in Chart.yaml, and zero for an archive.
 	Span source.Span
+	// Deprecated is where Chart.yaml says that it is.
+	Deprecated source.Span
 	// Files are named from the chart's root. Archives have been unpacked.
 	Files []File
 	// Defaults are its own values over Inherited, which are those of its subcharts.
@@ -188,6 +190,9 @@ func (l *loader) assemble(dir string, files []File) (*Chart, error) {
 	chart.Name, chart.Span = string(metadata.Get("name").Str()), metadata.Nearest("name")
 	if yamldoc.IsTemplate(chart.Span.Text()) {
 		return nil, &Error{Span: chart.Span, Skeleton: true}
+	}
+	if deprecated := metadata.Get("deprecated").AsBool(); deprecated.Is(true) {
+		chart.Deprecated = deprecated.Span
 	}
 	chart.KubeVersion = metadata.Get("kubeVersion")
 	chart.Version, chart.Library = string(metadata.Get("version").Str()), metadata.Get("type").Str() == "library"

@@ -39,6 +39,7 @@ func (in *interpreter) utility(name string, args []argv.Arg) (value.Value, bool)
 		return value.Value{}, true
 	case "cp", "mv":
 		in.copyFile(line.Operands)
+		in.copyCharts(line.Operands)
 		return value.Value{}, true
 	case "expr":
 		if len(args) == 3 {
@@ -142,5 +143,18 @@ func (in *interpreter) copyFile(operands []argv.Arg) {
 	}
 	if argv.Among(source.Ext(string(to)), ".yaml .yml .json") {
 		dir.Write(to, dir.Read(from))
+	}
+}
+
+// copyCharts notes the charts that are copied into the charts/ of another.
+func (in *interpreter) copyCharts(operands []argv.Arg) {
+	last, charts := len(operands)-1, in.session.Pass.Charts
+	if last < 1 || charts == nil || operands[last].Site == nil || !strings.Contains(operands[last].String()+"/", "/charts/") {
+		return
+	}
+	for _, from := range operands[:last] {
+		if file, found := in.workdir().Find(from.Text + "/Chart.yaml"); found {
+			charts.Embed(path.Dir(file), operands[last].Site.Words.Span())
+		}
 	}
 }
