@@ -18,6 +18,9 @@ func (in *installer) idle(dir string, unit *model.Unit, p *plan) (string, source
 	if !loaded.Deprecated.IsZero() {
 		return "the chart is deprecated", loaded.Deprecated
 	}
+	if strings.HasSuffix(loaded.Name, "-test") || strings.HasSuffix(loaded.Name, "-tests") {
+		return "the chart is named as a test, which may only render it", loaded.Span
+	}
 	_, isPublished := in.published.Load(dir)
 	if at, found := in.embedded[dir]; found && !isPublished {
 		return "a command copies the chart into another, whose values and helpers it then gets", at

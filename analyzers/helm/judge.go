@@ -165,7 +165,7 @@ func (in *installer) withinBudget(dir string, environments []environment) []envi
 	if loaded == nil {
 		return nil
 	}
-	environments = slices.DeleteFunc(environments, func(env environment) bool { return !in.holdsValues(env.file, loaded) })
+	environments = slices.DeleteFunc(slices.Clone(environments), func(env environment) bool { return !in.holdsValues(env.file, loaded) })
 	size := max(loaded.TemplateSize(), 1)
 	deployed, trials := min(maxEnvironments, max(maxEnvironmentsSize/size, 3)), min(maxTrials, max(maxTrialsSize/size, 1))
 	var kept []environment

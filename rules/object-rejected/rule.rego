@@ -138,7 +138,7 @@ repeated_entry := {
 	"no": sprintf("%s has %q twice in %s, and the first value is lost", [title, input.name, input.text]),
 }
 
-server_side := "add the sync option ServerSideApply=true" if input.step.tool == "argocd"
+server_side := "add the sync option ServerSideApply=true, or Replace=true before Argo CD 2.5" if input.step.tool == "argocd"
 
 else := "set server_side_apply = true" if input.step.tool == "kubectl_manifest"
 

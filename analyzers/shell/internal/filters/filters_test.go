@@ -19,6 +19,8 @@ func TestText(t *testing.T) {
 		{[]model.Text{"sed", `s/\(image: \).*/\1new/`}, "image: old\nname: a", "image: new\nname: a"},
 		{[]model.Text{"sed", "-E", "-e", `s/(a|b)+/c/`}, "abba", "c"},
 		{[]model.Text{"sed", "s/{{TAG}}/1/"}, "a:{{TAG}}", "a:1"},
+		{[]model.Text{"sed", "s/:.*/:new/"}, "a:" + model.Hole("tag"), "a:new"},
+		{[]model.Text{"sed", "-E", "s/[^a-z0-9]+/-/g"}, "a" + model.Hole("url"), unknown},
 		{[]model.Text{"sed", "/a/d"}, "a\nb", unknown},
 		{[]model.Text{"envsubst", "$A"}, "$A ${A} $B", "<A> <A> $B"},
 		{[]model.Text{"cut", "-d:", "-f2"}, "a:b\n", "b"},

@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/rolllint/rolllint/analyzers/shell/internal/argv"
 	"github.com/rolllint/rolllint/analyzers/shell/internal/value"
@@ -114,6 +115,9 @@ func translate(pattern string, extended bool) string {
 }
 
 func (s substitution) apply(text value.Value) value.Value {
+	if s.looksIntoHole(text.String()) {
+		return value.Unknown()
+	}
 	previous := -1
 	return text.Replace(s.pattern, -1, func(match []int) value.Value {
 		sameLine := previous >= 0 && !strings.Contains(text.String()[previous:match[0]], "\n")
@@ -122,6 +126,22 @@ func (s substitution) apply(text value.Value) value.Value {
 			return text.Slice(match[0], match[1])
 		}
 		return value.Of(model.Text(s.expand(text.String(), match)))
+	})
+}
+
+// looksIntoHole reports whether a match hangs on how a hole is spelled, as one of [^a-z] does and one of .* does not.
+func (s substitution) looksIntoHole(text string) bool {
+	if model.Text(text).Known() {
+		return false
+	}
+	return slices.ContainsFunc(s.pattern.FindAllString(text, -1), func(match string) bool {
+		word := strings.Map(func(r rune) rune {
+			if unicode.Is(unicode.Co, r) {
+				return 'x'
+			}
+			return r
+		}, match)
+		return word != match && s.pattern.FindString(word) != word
 	})
 }
 
