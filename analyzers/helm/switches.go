@@ -115,11 +115,16 @@ func (e *explorer) renderWith(switches []string) (*render.Result, []model.Gap) {
 		add(fault, reader.Locate(fault.Place))
 	}
 	for _, output := range result.Outputs {
-		if flaw := reader.Flaw(output); flaw != nil {
+		// Helm stops at a refusal, and never prints what follows it.
+		if flaw := reader.Flaw(output); flaw != nil && (flaw.Fault.Class != model.FaultNoKind || !refusesIn(result, flaw.Fault.Place.File)) {
 			add(flaw.Fault, flaw.Span)
 		}
 	}
 	return result, failures
+}
+
+func refusesIn(result *render.Result, file int) bool {
+	return slices.ContainsFunc(result.Faults, func(fault render.Fault) bool { return fault.Kind == render.Refused && fault.Place.File == file })
 }
 
 func (e *explorer) keep(failures []model.Gap) []model.Gap {

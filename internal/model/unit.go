@@ -38,6 +38,8 @@ type Unit struct {
 	Unfilled bool
 	// Presumed marks a chart's defaults that are judged only because no step was seen to install it.
 	Presumed bool
+	// Defaults are the strings that a root module's variables take, as nothing in view sets them.
+	Defaults []*Value
 	// SwitchedOn marks a module with the switches on that its defaults leave off.
 	SwitchedOn bool
 	// Governs lists the folders from which its controller deploys only what the unit holds.

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/rolllint/rolllint/internal/facts"
+	"github.com/rolllint/rolllint/internal/facts/apiserver"
 	"github.com/rolllint/rolllint/internal/facts/fields"
 	"github.com/rolllint/rolllint/internal/facts/near"
 	"github.com/rolllint/rolllint/internal/facts/refs"
@@ -64,7 +65,7 @@ func lacking(u *facts.Unit, r reference, key model.Text) *missingKey {
 		return nil
 	}
 	data := dataOf(u, r)
-	if data == nil || data.keys[name] || data.mayBeFilled() && refs.Mentions(u, r.Ref)&refs.Handled != 0 {
+	if data == nil || data.keys[name] || data.asksUserFor(name) || data.mayBeFilled() && refs.Mentions(u, r.Ref)&refs.Handled != 0 {
 		return nil
 	}
 	return &missingKey{
@@ -98,6 +99,19 @@ func (d *data) near(key string) []string {
 
 // mayBeFilled is false for what an operator writes whole, as it would undo any other writer.
 func (d *data) mayBeFilled() bool { return d.holder.Group() == "" }
+
+// asksUserFor reports whether a chart that nothing installs writes a key once it is given a value.
+func (d *data) asksUserFor(key string) bool {
+	if !apiserver.Published(d.holder) || d.holder.Span.IsZero() {
+		return false
+	}
+	for line := range strings.Lines(d.holder.Span.File.Text) {
+		if value, found := strings.CutPrefix(strings.TrimSpace(line), key+":"); found && strings.Contains(value, ".Values.") {
+			return true
+		}
+	}
+	return false
+}
 
 type place struct {
 	ref     model.Ref

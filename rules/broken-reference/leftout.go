@@ -62,7 +62,9 @@ func ofSibling(u *facts.Unit, r reference) *missingObject {
 	}
 	// One environment often has its own stand-in for what an administrator makes for another.
 	isOwn := sibling.By.Span.IsZero() || source.Within(sibling.Unit.Path, sibling.By.Span.File.Path)
-	if (r.Kind == "Secret" || !facts.Namespaced(r.Kind)) && isOwn {
+	// One that is in the same base has been taken out by a patch, on purpose.
+	isTakenOut := !isOwn && !r.at.IsZero() && path.Dir(sibling.By.Span.File.Path) == path.Dir(r.at.File.Path)
+	if (r.Kind == "Secret" || !facts.Namespaced(r.Kind)) && isOwn || r.Kind == "Namespace" && isTakenOut {
 		return nil
 	}
 	return &missingObject{Cause: leftOut, Other: &sibling.Ref, Source: sibling.By, Sibling: u.Project.Name(sibling.Unit)}

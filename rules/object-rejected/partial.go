@@ -33,11 +33,12 @@ func mayAmend(object *model.Object) bool {
 }
 
 // isPartial reports whether an object lacks more than a slip explains: all but
-// its metadata, both its selector and the labels of its pods, or all of a claim but its size.
+// its metadata, both its selector and the labels of its pods, all its containers, or all of a claim but its size.
 func (j judge) isPartial() bool {
 	body := j.object.Body
 	if j.object.Group() == "apps" {
-		return body.Get("spec", "selector") == nil && body.Get("spec", "template", "metadata", "labels") == nil
+		return body.Get("spec", "selector") == nil && body.Get("spec", "template", "metadata", "labels") == nil ||
+			body.Get("spec", "template", "spec") != nil && !body.Any(func(v *model.Value) bool { return v.Key == "image" || v.Key == "containers" })
 	}
 	if spec := body.Get("spec"); j.object.Kind == "PersistentVolumeClaim" && len(spec.Fields()) == 1 && spec.Get("resources") != nil {
 		return true

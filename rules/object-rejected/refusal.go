@@ -44,13 +44,6 @@ type refusal struct {
 	cure
 }
 
-type doubt struct {
-	Text string      `json:"text"`
-	At   source.Span `json:"at"`
-	// UnlessNew marks a doubt that counts only for a fault that is not new.
-	UnlessNew bool `json:"unless_new"`
-}
-
 // The faults that the server's validation does not see.
 const (
 	removedAPI    apiserver.Reason = "removed-api"
@@ -136,6 +129,9 @@ func (j judge) unserved() []refusal {
 	r.Reason, r.Version = removedAPI, unserved.Removed.String()
 	switch version := j.unit.KubeVersion(); {
 	case version.Known() && version.Value >= unserved.Removed:
+		if !j.object.Step.InView() && j.unit.Project.Config.KubeVersion.State != model.Written {
+			r.Doubts = append(r.Doubts, doubt{Text: "nothing in view deploys it to that cluster", UnlessNew: true})
+		}
 	case !version.Known() && unserved.Removed <= longGone:
 		r.Refused = model.Maybe
 		if all := outdated(j.unit.Project); len(all) >= manyOutdated {
@@ -206,21 +202,6 @@ func (j judge) invalid() []refusal {
 	return found
 }
 
-// standingDoubts says how a fault may have stood and done no harm.
-func (j judge) standingDoubts(refused apiserver.Refusal, isRefused model.Truth) []doubt {
-	switch {
-	case refused.Misplaced && isRefused != model.Yes && j.isSetElsewhere(refused.Value):
-		return []doubt{{Text: "the object has this field in another place too, so nothing may be lost", UnlessNew: true}}
-	case refused.Reason != apiserver.UnknownField && j.followsFromBlank(refused):
-		return []doubt{{Text: "a comment stands in place of the value, so a person may fill it in first", UnlessNew: true}}
-	}
-	return nil
-}
-
-func (j judge) isSetElsewhere(field *model.Value) bool {
-	return j.object.Body.Any(func(v *model.Value) bool { return v.Key == field.Key && v.KeySpan != field.KeySpan })
-}
-
 // setsNothing reports whether a field that is dropped is empty, or only repeats a default, the namespace or the API version.
 func (j judge) setsNothing(v *model.Value) bool {
 	return v.Type == model.Null || v.Type == model.Map && len(v.Items) == 0 && v.Complete() || v.Key == "type" && v.Text == "Opaque" ||
@@ -273,36 +254,4 @@ func (j judge) mayBeNewer(refused apiserver.Refusal, known cure, verdict apiserv
 	schemaIsCurrent := verdict.Definition != nil || version.Known() && version.Value <= apiserver.Newest
 	isSlip := known.Meant != "" || refused.Misplaced || unlikeAField
 	return !schemaIsCurrent && !isSlip && len(refused.Path) > 1 && !slices.Contains(refused.Path, "metadata")
-}
-
-// definitionDoubts is for a CRD that another deploy brings, and that may not be the cluster's.
-func (j judge) definitionDoubts(crd *model.Object) []doubt {
-	if slices.Contains(j.unit.OfKind(crd.Kind), crd) {
-		return nil
-	}
-	if role, _ := j.unit.Role(nil, crd.Span); role == model.RoleDeployed && !source.Fetched(crd.Span.File.Path) {
-		return nil
-	}
-	return []doubt{{Text: "its CRD is not part of this deploy, and the cluster may have another", At: crd.Span}}
-}
-
-// staleDoubts is for a field that a newer CRD may have, as an operator often upgrades its own.
-func (j judge) staleDoubts(refused apiserver.Refusal, crd *model.Object) []doubt {
-	if refused.Reason != apiserver.UnknownField || meant(refused) != "" || slices.Contains(j.unit.OfKind(crd.Kind), crd) {
-		return nil
-	}
-	return []doubt{{Text: "another deploy brings its CRD, and the cluster may have a newer one", At: crd.Span, UnlessNew: true}}
-}
-
-// defaultingDoubts is for a missing field, which an operator's webhook may fill in first.
-func (j judge) defaultingDoubts(refused apiserver.Refusal) []doubt {
-	if refused.Reason != apiserver.Required {
-		return nil
-	}
-	for _, webhooks := range j.unit.OfKind("MutatingWebhookConfiguration") {
-		if webhooks.Body.Any(func(v *model.Value) bool { return v.Text == model.Text(j.object.Group()) }) {
-			return []doubt{{Text: "a mutating webhook may fill it in", At: webhooks.Span}}
-		}
-	}
-	return nil
 }

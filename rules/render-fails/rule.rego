@@ -14,7 +14,7 @@ findings contains {
 	"at": input.at,
 	"label": words.label,
 	"evidence": [related, deployer],
-	"doubts": [tolerated, given_up, generator, unreached],
+	"doubts": [tolerated, given_up, generator, unreached, far_fetched],
 	"fixes": [{"title": words.advice, "changes": [fix.edits(input.cure)]}],
 }
 
@@ -155,5 +155,9 @@ generator := {"text": "the chart gives no object at all, so it may be only for h
 } else := null
 
 unreached := {"text": "steps here deploy other overlays, and none is seen to lead to this one", "unless_new": true} if input.unreached
+
+else := null
+
+far_fetched := {"text": "it takes four switches or more, which nobody may turn on together", "unless_new": true} if count(split(input.switch, ",")) > 3
 
 else := null

@@ -155,7 +155,7 @@ func isSameApplication(service *model.Object, missed *model.Value) bool {
 // isAnotherPart reports whether a workload may be one part of an application, and the Service
 // that of another: it is named after its own value, or no deployer shows that there is no other.
 func isAnotherPart(w *facts.Workload, value *model.Text) bool {
-	return w.Step.Deployer.Tool == model.ToolUnknown || value != nil && strings.HasSuffix(string(w.Name), "-"+string(*value))
+	return w.Step.Deployer.Tool == model.ToolUnknown || value != nil && strings.HasSuffix("-"+string(w.Name), "-"+string(*value))
 }
 
 type label struct {

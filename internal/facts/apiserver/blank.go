@@ -39,9 +39,6 @@ func IsBlank(object *model.Object, value *model.Value) bool {
 		return Published(object) && !value.Any(func(v *model.Value) bool { return v.Text != "" })
 	case Published(object):
 		return holed().MatchString(text) || shouted().MatchString(text) || needsOtherRelease(object, text) || slices.Contains(ofTheSite, value.Key) && isDefault(value)
-	case tool == model.ToolTerraform || tool == model.ToolTerraformManifest:
-		// The default of a module's variable is often empty, for its caller to fill in.
-		return holed().MatchString(text) && isInterpolated(value)
 	case tool == model.ToolUnknown || tool == model.ToolKubectl || tool == model.ToolKustomize:
 		// A person, or a command that is not followed, may edit the file first.
 		return shouted().MatchString(text)
@@ -50,14 +47,21 @@ func IsBlank(object *model.Object, value *model.Value) bool {
 }
 
 // ofTheSite are the fields that name something of one cluster, so that a chart's default is only a sample.
-var ofTheSite = []string{"host", "nodeName", "externalName", "loadBalancerIP", "clusterIP", "cidr", "ip"}
+var ofTheSite = []string{
+	"host", "nodeName", "externalName", "loadBalancerIP", "clusterIP", "cidr", "ip",
+	"serviceAccountName", "secretName", "claimName", "priorityClassName", "storageClassName", "ingressClassName",
+}
 
 // isDefault reports whether a chart's value has a part in a text.
 func isDefault(value *model.Value) bool {
 	return !value.Span.IsZero() && (path.Base(value.Span.File.Path) == "values.yaml" || strings.Contains(value.Span.Text(), "{{"))
 }
 
-func isInterpolated(value *model.Value) bool { return strings.Contains(value.Span.Text(), "${var.") }
+// HasHole reports whether a text looks as if a part of it came out empty.
+func HasHole(text model.Text) bool { return holed().MatchString(string(text)) }
+
+// AsksToBeReplaced reports whether a text is a word such as IMAGE_TAG or change_me.
+func AsksToBeReplaced(text model.Text) bool { return shouted().MatchString(string(text)) }
 
 // WithBlanksUnknown returns an object as it may be once its blanks are filled in.
 func WithBlanksUnknown(object *model.Object) *model.Object {

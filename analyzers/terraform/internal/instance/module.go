@@ -140,7 +140,9 @@ func (m *Module) variable(block *hclsyntax.Block) *value.Value {
 	}
 	nullable := m.Scope.Argument(block.Body, "nullable")
 	if v == nil || v.Kind == value.Null && nullable != nil && nullable.Truth() == model.No {
-		v = m.Scope.Argument(block.Body, "default")
+		if v = m.Scope.Argument(block.Body, "default"); v != nil && m.Call == nil {
+			m.root.noteDefault(v)
+		}
 	}
 	if v == nil {
 		return nil

@@ -8,6 +8,8 @@ import (
 	"github.com/rolllint/rolllint/analyzers/terraform/internal/expr"
 	"github.com/rolllint/rolllint/analyzers/terraform/internal/module"
 	"github.com/rolllint/rolllint/analyzers/terraform/internal/plan"
+	"github.com/rolllint/rolllint/analyzers/terraform/internal/value"
+	"github.com/rolllint/rolllint/internal/model"
 	"github.com/rolllint/rolllint/internal/model/source"
 )
 
@@ -28,6 +30,8 @@ type Root struct {
 	Deploy  Deploy
 	// HidesDeploy marks a root that calls a module which is out of view, and can deploy to a cluster.
 	HidesDeploy bool
+	// Defaults are the strings in the defaults that its variables have taken so far.
+	Defaults []*model.Value
 
 	installed map[string]module.Download
 	locked    map[string]module.Requirement
@@ -72,3 +76,12 @@ func (r *Root) Applicable() bool {
 
 // Top returns the one instance of the root module.
 func (r *Root) Top() *Module { return newModule(r, r.Config) }
+
+func (r *Root) noteDefault(v *value.Value) {
+	v.Model(v.Span).Any(func(part *model.Value) bool {
+		if part.Type == model.String {
+			r.Defaults = append(r.Defaults, part)
+		}
+		return false
+	})
+}

@@ -74,6 +74,7 @@ func Build(root *instance.Root) *model.Unit {
 	if !deploys(root) && !forgets(root) {
 		return &model.Unit{Path: root.Dir, Surroundings: b.unit.Surroundings}
 	}
+	b.unit.Defaults = root.Defaults
 	// What is broken or past a limit is a finding already, so these gaps give no reason.
 	if root.Stopped() {
 		b.unit.Hide(nil, model.Gap{Cause: model.PastLimit, Span: root.Pass.Repo.Unread(root.Dir)})
