@@ -43,18 +43,9 @@ func markCommentedOut(pass *analysis.Pass) {
 	}
 	units := pass.Result().Units
 	users := usersOf(pass, kustomizations, units)
-	fileOff := func(step *model.Step) source.Span {
-		if step.Span.IsZero() || len(users[step.Span.File.Path]) > 0 {
-			return source.Span{}
-		}
-		return commented[step.Span.File.Path]
-	}
 	for _, unit := range units {
 		if slices.ContainsFunc(unit.Steps, deploysItself) {
 			continue
-		}
-		if unit.Kind == model.KindManifests && !slices.ContainsFunc(unit.Steps, func(step *model.Step) bool { return fileOff(step).IsZero() }) {
-			unit.CommentedOut = fileOff(unit.Steps[0])
 		}
 		var reachedFrom []string
 		for name := unit.Path; name != path.Dir(name); name = path.Dir(name) {

@@ -52,6 +52,8 @@ type Options struct {
 	SkipsUnknownKinds bool
 	// ServerSide: it uses server-side apply.
 	ServerSide bool
+	// Unsure: some of its options are not known, so any other may be on.
+	Unsure bool
 	// Unvalidated: it has unknown fields dropped, as under kubectl's --validate=false.
 	Unvalidated bool
 	// Replaces: it recreates an object whose immutable field changed.

@@ -24,7 +24,7 @@ func ofUnlisted(u *facts.Unit, r reference) *missingObject {
 			if !usage(u.Project).used[supply.By] {
 				return nil
 			}
-		case isDeployable(supply):
+		case isDeployable(supply, r.step):
 			if dir := path.Dir(supply.By.Span.File.Path); dir == supply.Unit.Path && hasKustomization(u, dir) && (dir == path.Dir(r.at.File.Path) || dir == u.Path) {
 				beside = &supply
 			}
@@ -42,10 +42,11 @@ func hasKustomization(u *facts.Unit, dir string) bool {
 	})
 }
 
-// isDeployable is false for what a person applies: a Secret in the clear, which is a sample to fill in, and the file of a one-off Job.
-func isDeployable(supply refs.Supply) bool {
+// isDeployable is false for what a person applies: a Secret, unless it is encrypted for Flux, and the file of a one-off Job.
+func isDeployable(supply refs.Supply, by *model.Step) bool {
+	decrypts := by.Deployer.Tool == model.ToolFlux || by.Deployer.Tool == model.ToolFluxHelm
 	withJob := slices.ContainsFunc(supply.By.Step.Objects, func(other *model.Object) bool { return other.Kind == "Job" })
-	return !supply.By.Span.IsZero() && !withJob && (supply.By.Kind != "Secret" || supply.By.Body.Field("sops") != nil)
+	return !supply.By.Span.IsZero() && !withJob && (supply.By.Kind != "Secret" || supply.By.Body.Field("sops") != nil && decrypts)
 }
 
 // ofSibling looks for another environment in which the same line of the same workload leads to an object.

@@ -19,7 +19,7 @@ func isServerSide(step *model.Step) model.Truth {
 	switch deployer := step.Deployer; {
 	case step.Options.ClientSide, deployer.Tool == model.ToolTerraformHelm:
 		return model.No
-	case deployer.Tool == model.ToolFluxHelm, deployer.Tool == model.ToolUnknown:
+	case deployer.Tool == model.ToolFluxHelm, deployer.Tool == model.ToolUnknown, step.Options.Unsure && !step.Options.ServerSide:
 		return model.Maybe
 	case step.Options.ServerSide:
 		return model.Yes
@@ -77,7 +77,7 @@ func (j judge) unappliable() []refusal {
 		applies = !step.Options.Replaces && !step.Options.Puts &&
 			!strings.Contains(options, "Replace=true") && !strings.Contains(options, "ServerSideApply=true")
 	}
-	if !applies && step.Deployer.Tool != model.ToolTerraformKubectl || step.Options.ServerSide {
+	if !applies && step.Deployer.Tool != model.ToolTerraformKubectl || step.Options.ServerSide || step.Options.Unsure {
 		return nil
 	}
 	size := j.server.TooLargeToRecord(object)
@@ -134,8 +134,9 @@ func (j judge) repeatedEntries() []refusal {
 					Reason: repeatedEntry, Refused: serverSide, Name: keyOf(later), Text: list.Key,
 					Path: slices.Concat(w.PodPath, path, []string{list.Key, strconv.Itoa(pair[1])}), At: later.At().FirstLine(), Other: earlier.At(),
 				})
-				if serverSide != model.Yes && !loses {
-					found[len(found)-1].Doubts = []doubt{{Text: "no value is lost, and nothing in view applies it server-side", UnlessNew: true}}
+				// Whoever installs a published chart may have Helm 4.
+				if serverSide == model.No || serverSide == model.Maybe && (j.unit.Presumed || j.unit.IsEnvironment) {
+					found[len(found)-1].Doubts = []doubt{{Text: "the later entry may be meant, and nothing in view applies it server-side", UnlessNew: true}}
 				}
 			}
 		}

@@ -181,7 +181,7 @@ func (j judge) invalid() []refusal {
 		if j.isExcused(refused, verdict) || r.Refused == model.No && refused.Reason != apiserver.UnknownField {
 			continue
 		}
-		r.Name, r.Home, r.cure = refused.Value.Key, refused.Home, j.cureOf(refused)
+		r.Name, r.Home, r.cure = refused.Value.Key, j.homeOf(refused), j.cureOf(refused)
 		if versions := refused.Versions(); versions.Since > 0 {
 			r.Version = versions.Since.String() + " and later"
 		} else if versions.Until > 0 {
@@ -223,6 +223,15 @@ func (j judge) blame(refused apiserver.Refusal) source.Span {
 		return object.Body.Nearest(refused.Path[:len(refused.Path)-1]...).FirstLine()
 	}
 	return refused.At
+}
+
+// homeOf returns where an unknown field belongs. A kind of map that the object does not use is too far a guess.
+func (j judge) homeOf(refused apiserver.Refusal) string {
+	key := refused.Home[strings.LastIndex(refused.Home, ".")+1:]
+	if !j.object.Body.Any(func(v *model.Value) bool { return v.Key == key }) {
+		return ""
+	}
+	return refused.Home
 }
 
 // keyInTemplate returns where a template writes the key of a field whose value it copies.

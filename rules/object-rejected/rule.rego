@@ -83,7 +83,7 @@ else := {
 	"message": repeated_entry[input.refused],
 	"label": "this is the second",
 	"evidence": [{"name": "first", "text": input.name, "at": input.other}],
-	"fixes": [{"title": "keep one of them; after client-side apply or Helm 3, check that the live object still has it"}],
+	"fixes": [{"title": "keep the second, which is the one in use; after client-side apply or Helm 3, check that the live object still has it"}],
 } if {
 	input.reason == "repeated-entry"
 }

@@ -160,4 +160,7 @@ else := null
 
 far_fetched := {"text": "it takes four switches or more, which nobody may turn on together", "unless_new": true} if count(split(input.switch, ",")) > 3
 
-else := null
+else := {"text": "it is behind a switch of a subchart, which this chart may never use", "unless_new": true} if {
+	input.switch != ""
+	input.in_subchart
+} else := null

@@ -3,6 +3,7 @@ package renderfails
 
 import (
 	"cmp"
+	"path"
 	"slices"
 
 	"github.com/rolllint/rolllint/internal/facts"
@@ -28,6 +29,8 @@ type failure struct {
 	Step    *model.Step `json:"step"`
 	// MakesNothing says that no object comes of the unit.
 	MakesNothing bool `json:"makes_nothing"`
+	// InSubchart says that the fault is in a chart under charts/.
+	InSubchart bool `json:"in_subchart"`
 	// Unreached says that nothing in view leads to the step, though steps deploy other overlays and paths.
 	Unreached bool `json:"unreached"`
 	// Tolerated is where the step's failure is thrown away.
@@ -49,6 +52,7 @@ func failures(u *facts.Unit) []failure {
 		if at := slices.IndexFunc(u.Steps, func(step *model.Step) bool { return slices.Contains(step.Gaps, gap) }); at >= 0 {
 			f.Step, f.Tolerated = u.Steps[at], u.Steps[at].Control.Tolerated
 		}
+		f.InSubchart = source.Within(path.Join(u.Path, "charts"), gap.Span.File.Path)
 		f.Unreached = isTop(cmp.Or(f.Step, cmp.Or(u.Steps...)), cause) && u.OthersDeployOverlays()
 		found = append(found, f)
 	}

@@ -209,6 +209,8 @@ func setRole(f *finding.Finding, rule finding.Rule, unit *facts.Unit, step *mode
 		} else {
 			f.UnlessNew = append(f.UnlessNew, f.RoleShown)
 		}
+	case rule.Group == "admission" && unit.Kind == model.KindManifests:
+		f.UnlessNew = append(f.UnlessNew, unit.MayBeIdle(step)...)
 	case rule.Group == "order":
 		f.UnlessNew = append(f.UnlessNew, unit.MayBeFallback()...)
 	}

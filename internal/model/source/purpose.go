@@ -10,10 +10,11 @@ import (
 // This file tells from a path what a file is for.
 
 // ForTests reports whether a file lies among a project's tests. A folder named
-// "test" counts only at the top, as further down it is often an environment.
+// "test" counts only at the top or in "src", as further down it is often an environment.
 func ForTests(name string) bool {
 	top, _, nested := strings.Cut(name, "/")
-	return nested && hasWord(top, "test", "testing", "hack") || isTestData(name) || hasWord(path.Dir(name), "tests", "e2e") || strings.HasSuffix(name, "_test.go")
+	return nested && hasWord(top, "test", "testing", "hack") || strings.Contains("/"+name, "/src/test/") ||
+		isTestData(name) || hasWord(path.Dir(name), "tests", "e2e") || strings.HasSuffix(name, "_test.go")
 }
 
 // ForExamples reports whether a path lies among a project's examples.
@@ -57,7 +58,7 @@ var joinTest = strings.NewReplacer("test-", "test", "test_", "test")
 
 func isTestData(name string) bool {
 	return path.Base(path.Dir(name)) == "test" && strings.HasPrefix(path.Base(name), "test-") && IsYAML(name) ||
-		hasWord(joinTest.Replace(path.Dir(name)), "testdata", "testfixtures", "fixtures")
+		hasWord(joinTest.Replace(path.Dir(name)), "testdata", "testfixtures", "fixtures") || slices.Contains(strings.Split(name, "/"), "golden")
 }
 
 func hasWord(text string, words ...string) bool {

@@ -29,8 +29,11 @@ func (e *Evaluator) Fill(value *model.Value) Value {
 		return result
 	}
 	if strings.Contains(string(value.Text), "{") {
-		text, _ := e.Render(excerpt(value))
-		filled.Text = model.Text(text.Text)
+		text, whole := e.Render(excerpt(value))
+		if filled.Text = model.Text(text.Text); !whole && !strings.Contains(strings.TrimSpace(text.Text), "\n") {
+			// Lines that are left out leave a script or a manifest readable. A word has none to spare.
+			filled.Text += model.Hole("")
+		}
 	}
 	filled.Items = nil
 	for _, item := range value.Items {
@@ -84,12 +87,16 @@ func (e *Evaluator) Render(template source.Excerpt) (text source.Excerpt, whole 
 	for at := 0; at < len(template.Text); {
 		start, end := nextTag(template.Text, at)
 		shown := blocks[len(blocks)-1].shown
-		if shown {
-			out.WriteString(template.Text[at:start])
+		tag := template.Text[start:end]
+		if plain := template.Text[at:start]; shown && strings.HasPrefix(tag[min(2, len(tag)):], "-") {
+			out.WriteString(strings.TrimRight(plain, whitespace))
+		} else if shown {
+			out.WriteString(plain)
 		}
-		if at = end; start == end {
+		if start == end {
 			break
 		}
+		at = len(template.Text) - len(trimmedAfter(tag, template.Text[end:]))
 		inner := template.Slice(start+2, end-2)
 		inner = inner.Derive(strings.Trim(inner.Text, "-+ \t\n"))
 		switch template.Text[start+1] {
@@ -109,6 +116,19 @@ func (e *Evaluator) Render(template source.Excerpt) (text source.Excerpt, whole 
 		}
 	}
 	return template.Derive(out.String()), whole
+}
+
+const whitespace = " \t\n"
+
+// trimmedAfter returns what a tag leaves of the text after it. Ansible turns on Jinja's trim_blocks.
+func trimmedAfter(tag, rest string) string {
+	switch sign := tag[len(tag)-3]; {
+	case sign == '-':
+		return strings.TrimLeft(rest, whitespace)
+	case tag[1] != '{' && sign != '+':
+		return strings.TrimPrefix(rest, "\n")
+	}
+	return rest
 }
 
 // nextTag returns the range of the next tag, and an empty one at the end.

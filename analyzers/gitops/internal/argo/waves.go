@@ -96,6 +96,9 @@ func addWave(unit *model.Unit, parent *model.Step, spec *model.Value, tasks []ta
 		Options: model.Options{
 			ServerSide: serverSide, Puts: puts, Replaces: syncOption(spec, "Force") != nil && (puts || !serverSide),
 			SkipsUnknownKinds: syncOption(spec, "SkipDryRunOnMissingResource") != nil,
+			Unsure: spec.Get("syncPolicy", "syncOptions").Any(func(option *model.Value) bool {
+				return !option.Complete() || !option.Text.Known() || strings.Contains(string(option.Text), "{{")
+			}),
 		},
 		Position: model.Position{Parent: parent},
 	})

@@ -18,7 +18,7 @@ import (
 // stringFunctions are those that can do something with a partly known string.
 func stringFunctions() map[string]builtin {
 	return map[string]builtin{
-		"basename":        onText(path.Base),
+		"basename":        onText(basename),
 		"chomp":           trimmer(stdlib.ChompFunc),
 		"dirname":         onText(path.Dir),
 		"endswith":        test(func(text, part model.Text) bool { return strings.HasSuffix(text.Suffix(), string(part)) }),
@@ -59,6 +59,14 @@ func onText(f func(string) string) builtin {
 		}
 		return value.OfText(f(string(c.args[0].Text)))
 	}}
+}
+
+// basename has no name for the root module's folder, as paths stay relative to it.
+func basename(name string) string {
+	if base := path.Base(name); base != "." && base != ".." {
+		return base
+	}
+	return string(model.Hole("basename(" + name + ")"))
 }
 
 // test wraps a predicate whose "yes" holds whatever is in the holes.
