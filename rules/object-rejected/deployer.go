@@ -42,7 +42,7 @@ func isRetyped(object *model.Object) bool {
 }
 
 // losesLabels reports whether a label that is no string costs an object all its labels, and is not refused.
-// Flux reads them as none before it adds its own: SetOwnerLabels in fluxcd/pkg's ssa, at v0.77.0.
+// Flux reads them as none before it adds its own: SetOwnerLabels in fluxcd/pkg's ssa, as of July 2026.
 func losesLabels(object *model.Object, r apiserver.Refusal) bool {
 	return object.Step.Deployer.Tool == model.ToolFlux && r.Reason == apiserver.WrongType && len(r.Path) == 3 && r.Path[0] == "metadata" && r.Path[1] == "labels"
 }
