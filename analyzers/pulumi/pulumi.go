@@ -66,12 +66,12 @@ func analyzePython(pass *analysis.Pass, name, main string) {
 	if !ok {
 		return
 	}
+	pass.Claim(main)
 	module, err := pysyntax.Parse(file.Text)
 	if err != nil {
 		pass.List(gaps.InFile(pass, main, model.Unreadable, "it does not parse as Python: "+err.Error()))
 		return
 	}
-	pass.Claim(main)
 	resources, unread := python.Read(file, module)
 	d := &deploy{pass: pass, dir: path.Dir(main), unit: &model.Unit{Path: name}}
 	d.addSteps(resources)

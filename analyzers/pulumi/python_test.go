@@ -37,11 +37,29 @@ Pulumi.yaml (partial)
 `,
 		},
 		{
+			name: "names and providers that come from calls",
+			program: `a = k8s.core.v1.Namespace(name("a"), opts=pulumi.ResourceOptions(provider=cluster("east")))
+k8s.core.v1.ConfigMap(name("b"), metadata={"name": "b"}, opts=pulumi.ResourceOptions(parent=a))
+`,
+			want: `
+Pulumi.yaml (partial)
+  0 ${name("a")}; on ${cluster("east")}; Namespace ${${name("a")}.metadata.name}
+  1 ${name("b")}; after 0; on ${cluster("east")}; ConfigMap b
+`,
+		},
+		{
+			name: "a transformation of the whole stack",
+			program: `pulumi.runtime.register_stack_transformation(label)
+k8s.core.v1.Namespace("a")
+`,
+		},
+		{
 			name: "a release and a file",
 			program: `k8s.helm.v3.Release("web", k8s.helm.v3.ReleaseArgs(chart="./chart", namespace="shop", skip_await=True,
     value_yaml_files=[pulumi.FileAsset("more.yaml")]))
-k8s.yaml.ConfigFile("plain", file="plain.yaml")
+k8s.yaml.ConfigFile("plain", "plain.yaml")
 k8s.yaml.ConfigFile("changed", file="plain.yaml", transformations=[rename])
+k8s.yaml.ConfigFile("unsure", file="plain.yaml", opts=merged)
 -- more.yaml --
 name: given
 -- plain.yaml --
@@ -86,6 +104,9 @@ func TestPythonValues(t *testing.T) {
 		{"s = {}\ndef f():\n    s.update(x)", "s", "${s}"},
 		{"s = {}\nmerged = merge(s, x)", "s", "${s}"},
 		{"s = {}\nall = [s]\nfor one in all:\n    one['type'] = 'a'", "s", "${s}"},
+		{"s = {}\ndef get():\n    return s", "s", "${s}"},
+		{"s = {}\nfill({'specs': [s]})", "s", "${s}"},
+		{"t = 'a'\nif prod:\n    from prod import t", `{"type": t}`, "{type:${t}}"},
 		{`space = k8s.core.v1.Namespace("space")`, `{"type": space}`, "{type:${space}}"},
 	} {
 		objects := analyzertest.Analyze(t, pythonHeader+test.before+"\nk8s.core.v1.Service('web', spec="+test.spec+")\n").Units[0].Objects
@@ -128,6 +149,15 @@ from pulumi_kubernetes import core
 	}
 	if got := strings.Join(listed, " "); got != "parts.py:1 __main__.py:6" {
 		t.Errorf("listed %s", got)
+	}
+}
+
+func TestPythonSecretsAreMasked(t *testing.T) {
+	for _, data := range []string{`{"a": "hunter2"}`, `dict(a="hunter2")`, `{"a": "hunter2", **more}`, `pulumi.Output.secret({"a": "hunter2"})`} {
+		secret := analyzertest.Analyze(t, pythonHeader+"k8s.core.v1.Secret('s', string_data="+data+")").Units[0].Objects[0]
+		if shown := secret.Span.Printable(); strings.Contains(shown, "hunter2") {
+			t.Errorf("it prints as %s", shown)
+		}
 	}
 }
 

@@ -175,8 +175,14 @@ func (d *deploy) applyTyped(step *model.Step, resource *program.Resource, module
 }
 
 func concealSecret(object *model.Object) {
-	if object.Kind == "Secret" {
-		for _, field := range slices.Concat(object.Body.Get("data").Fields(), object.Body.Get("stringData").Fields()) {
+	if object.Kind != "Secret" {
+		return
+	}
+	for _, data := range []*model.Value{object.Body.Get("data"), object.Body.Get("stringData")} {
+		if !data.Complete() {
+			data.Span.Conceal()
+		}
+		for _, field := range data.Fields() {
 			field.Span.Conceal()
 		}
 	}
@@ -186,7 +192,7 @@ func (d *deploy) chart(resource *program.Resource) analysis.Chart {
 	properties := resource.Properties
 	name := cmp.Or(properties.Get("chart"), properties.Get("path"))
 	chart := analysis.Chart{
-		Name: model.Text(path.Base(string(name.Str()))), Repository: cmp.Or(properties.Get("repositoryOpts", "repo"), properties.Get("fetchOpts", "repo")).Str(),
+		Name: model.Text(path.Base(string(name.Str()))), Repository: cmp.Or(properties.Get("repositoryOpts", "repo"), properties.Get("fetchOpts", "repo"), properties.Get("repo")).Str(),
 		Version: properties.Get("version").Str(), Span: name.At(),
 		Release:   cmp.Or(properties.Get("name").Str(), model.Text(resource.Name)),
 		Namespace: properties.Get("namespace").Str(), SkipCRDs: properties.Get("skipCrds").AsBool().Is(true),

@@ -33,7 +33,7 @@ func staleCopies(u *facts.Unit) []staleCopy {
 				continue
 			}
 			configs := u.Find(w.Step, model.Ref{Kind: read.Kind, Name: read.Name.Text, Namespace: w.Namespace})
-			if len(configs) > 0 && !precedent(u).IsZero() && !slices.ContainsFunc(u.Steps, restarts(w)) {
+			if len(configs) > 0 && !configs[0].Body.Get("immutable").AsBool().Is(true) && !precedent(u).IsZero() && !slices.ContainsFunc(u.Steps, restarts(w)) {
 				found = append(found, staleCopy{
 					Object: w.Object, Config: configs[0], At: read.Name.At(),
 					Template: w.Template.Nearest("metadata", "annotations").FirstLine(), Precedent: precedent(u),
@@ -45,12 +45,12 @@ func staleCopies(u *facts.Unit) []staleCopy {
 	return found
 }
 
-// isFixed reports whether a name is written out, so that it holds no hash of the data.
+// isFixed reports whether a name is written out, and ends in no hash or version of the data.
 func isFixed(name *model.Value) bool {
 	return name.Text.Known() && !name.Span.IsZero() && !hashSuffix.MatchString(string(name.Text))
 }
 
-var hashSuffix = regexp.MustCompile(`-[a-z]*\d[a-z0-9]*$|-[bcdfghkmt]{10}$`)
+var hashSuffix = regexp.MustCompile(`-([0-9a-f]{7,}|[0-9bcdfghkmt]{10}|v?\d+)$`)
 
 // mayFollowConfig reports whether something in the pod template may change along with a ConfigMap.
 func mayFollowConfig(w *facts.Workload) bool {

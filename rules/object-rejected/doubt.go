@@ -24,9 +24,11 @@ func (j judge) standingDoubts(refused apiserver.Refusal, isRefused model.Truth) 
 		return []doubt{{Text: "the object has this field in another place too, so nothing may be lost", UnlessNew: true}}
 	case refused.Reason != apiserver.UnknownField && j.followsFromBlank(refused):
 		return []doubt{{Text: "a comment stands in place of the value, so a person may fill it in first", UnlessNew: true}}
+	case refused.Reason == apiserver.NotFound && apiserver.Published(j.object) && j.hangsOnRelease(string(refused.Value.Text)):
+		return []doubt{{Text: "the two names agree under another release name", UnlessNew: true}}
 	case refused.Reason != apiserver.Invalid && refused.Reason != apiserver.Malformed:
 	case j.sampleIn(refused.Value) != nil:
-		return []doubt{{Text: "it is made from this default, and whoever runs the module may pass another value", At: j.sampleIn(refused.Value).Span}}
+		return []doubt{{Text: "it may be made from this default, and whoever runs the module may pass another value", At: j.sampleIn(refused.Value).Span}}
 	case apiserver.AsksToBeReplaced(refused.Value.Text):
 		return []doubt{{Text: "it looks like a blank, which a person may fill in before it is used", UnlessNew: true}}
 	}
@@ -101,3 +103,16 @@ var remoteCharts = facts.PerProject(func(project *facts.Project) []string {
 	slices.Sort(names)
 	return slices.Compact(names)
 })
+
+// hangsOnRelease reports whether a mount and a volume would have one name under another release name.
+func (j judge) hangsOnRelease(mount string) bool {
+	step := j.object.Step.Parent
+	if step == nil || step.Release == nil {
+		return false
+	}
+	fits := func(templated, literal string) bool {
+		before, after, found := strings.Cut(templated, string(step.Release.Name))
+		return found && !strings.Contains(literal, string(step.Release.Name)) && len(before+after) > 0 && strings.HasPrefix(literal, before) && strings.HasSuffix(literal, after)
+	}
+	return slices.ContainsFunc(j.unmountedVolumes(), func(volume string) bool { return fits(volume, mount) || fits(mount, volume) })
+}

@@ -151,23 +151,7 @@ func (j judge) isLeftToUser(r apiserver.Refusal) bool {
 	if !published || j.object.Span.IsZero() {
 		return apiserver.IsBlank(j.object, r.Value)
 	}
-	if j.hangsOnRelease(string(r.Value.Text)) {
-		return true
-	}
 	// The template declares the volume once a value is given.
 	given := regexp.MustCompile(`\{\{-? *with .*\n.*name: *"?` + regexp.QuoteMeta(string(r.Value.Text)) + `\b`)
 	return apiserver.IsBlank(j.object, r.Value) || given.MatchString(j.object.Span.File.Text)
-}
-
-// hangsOnRelease reports whether a mount and a volume would have one name under another release name.
-func (j judge) hangsOnRelease(mount string) bool {
-	step := j.object.Step.Parent
-	if step == nil || step.Release == nil {
-		return false
-	}
-	fits := func(templated, literal string) bool {
-		before, after, found := strings.Cut(templated, string(step.Release.Name))
-		return found && !strings.Contains(literal, string(step.Release.Name)) && len(before+after) > 0 && strings.HasPrefix(literal, before) && strings.HasSuffix(literal, after)
-	}
-	return slices.ContainsFunc(j.unmountedVolumes(), func(volume string) bool { return fits(volume, mount) || fits(mount, volume) })
 }

@@ -54,7 +54,9 @@ var ofTheSite = []string{
 
 // isDefault reports whether a chart's value has a part in a text.
 func isDefault(value *model.Value) bool {
-	return !value.Span.IsZero() && (path.Base(value.Span.File.Path) == "values.yaml" || strings.Contains(value.Span.Text(), "{{"))
+	written := value.Span.Text()
+	isTemplated := strings.Contains(written, "{{") && !strings.Contains(written, ".Release.") && !strings.Contains(written, ".Chart.")
+	return !value.Span.IsZero() && (path.Base(value.Span.File.Path) == "values.yaml" || isTemplated)
 }
 
 // HasHole reports whether a text looks as if a part of it came out empty.

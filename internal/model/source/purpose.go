@@ -58,7 +58,7 @@ var joinTest = strings.NewReplacer("test-", "test", "test_", "test")
 
 func isTestData(name string) bool {
 	return path.Base(path.Dir(name)) == "test" && strings.HasPrefix(path.Base(name), "test-") && IsYAML(name) ||
-		hasWord(joinTest.Replace(path.Dir(name)), "testdata", "testfixtures", "fixtures") || slices.Contains(strings.Split(name, "/"), "golden")
+		hasWord(joinTest.Replace(path.Dir(name)), "testdata", "testfixtures", "fixtures")
 }
 
 func hasWord(text string, words ...string) bool {

@@ -16,6 +16,8 @@ type names struct {
 	bound map[string]int
 	// changed holds the names whose list or dict may be changed in place.
 	changed map[string]bool
+	// transforms says that some resource has a transformation, and transformsAll that the whole stack has.
+	transforms, transformsAll bool
 }
 
 func indexNames(module *tree.Node) names {
@@ -30,20 +32,32 @@ func indexNames(module *tree.Node) names {
 			for _, name := range bound(node) {
 				n.bound[name]++
 			}
+		case tree.Function, tree.Class:
+			n.change(mentioned(node))
 		}
 		return !node.Is(tree.Function) && !node.Is(tree.Class)
 	})
 	module.Walk(func(node *tree.Node) bool {
-		if node.Is(tree.Import) {
+		switch node.Kind {
+		case tree.Import:
 			n.addImports(node)
-		}
-		if node.Is(tree.Other) && node.Text == "global" {
-			for _, name := range mentioned(node) {
-				n.bound[name]++
+		case tree.Keyword:
+			n.transforms = n.transforms || isTransformation(node.Text)
+		case tree.Assign:
+			n.change(changedBy(node))
+		case tree.Call:
+			function := n.path(node.Kid(0))
+			n.transformsAll = n.transformsAll || strings.HasPrefix(function, "pulumi.runtime.register_") && strings.Contains(function, "transform")
+			if !strings.HasPrefix(function, "pulumi") {
+				n.change(mentioned(node))
 			}
-		}
-		if !node.Is(tree.Call) || !strings.HasPrefix(n.path(node.Kid(0)), "pulumi") {
-			n.change(exposed(node))
+		case tree.Other:
+			n.change(mentioned(node))
+			if node.Text == "global" {
+				for _, name := range mentioned(node) {
+					n.bound[name]++
+				}
+			}
 		}
 		return true
 	})
@@ -96,7 +110,7 @@ func (n names) path(node *tree.Node) string {
 // isSteady reports whether a name has a value wherever it is used.
 func (n names) isSteady(name string, value *model.Value) bool {
 	canChange := value != nil && (value.Type == model.Map || value.Type == model.List)
-	return n.bound[name] == 1 && (!canChange || !n.changed[name])
+	return n.bound[name] == 1 && n.imports[name] == "" && (!canChange || !n.changed[name])
 }
 
 // assignment splits a statement into its targets, if any, and its value.
@@ -137,18 +151,15 @@ func targets(written ...*tree.Node) []string {
 	return found
 }
 
-// exposed returns the names whose value a node may change: by an item's assignment, by a method, or as an argument.
-func exposed(node *tree.Node) []string {
-	var parts []*tree.Node
-	switch {
-	case node.Is(tree.Call), node.Is(tree.Other) && node.Text == "del":
-		parts = node.Kids
-	case node.Is(tree.Assign):
-		parts = slices.DeleteFunc(slices.Clone(node.Kids[:len(node.Kids)-1]), func(target *tree.Node) bool { return target.Is(tree.Name) && node.Text == "" })
-	}
+// changedBy returns the names whose value a statement changes in place: by an item's assignment, an update or a method.
+func changedBy(statement *tree.Node) []string {
 	var found []string
-	for _, part := range parts {
-		for part.Is(tree.Attribute) || part.Is(tree.Index) || part.Is(tree.Keyword) {
+	for i, part := range statement.Kids {
+		isTarget := statement.Is(tree.Assign) && i < len(statement.Kids)-1 && (!part.Is(tree.Name) || statement.Text != "")
+		if !isTarget && (!statement.Is(tree.Call) || i > 0) {
+			continue
+		}
+		for part.Is(tree.Attribute) || part.Is(tree.Index) {
 			part = part.Kid(0)
 		}
 		found = append(found, targets(part)...)
@@ -156,12 +167,11 @@ func exposed(node *tree.Node) []string {
 	return found
 }
 
-// touched returns the names that a statement may put a value in. Of a call these are its receiver alone.
-func touched(statement *tree.Node) []string {
-	if statement.Is(tree.Call) {
-		return exposed(&tree.Node{Kind: tree.Call, Kids: statement.Kids[:1]})
-	}
-	return append(bound(statement), exposed(statement)...)
+// touched returns the names that a statement may put a value in.
+func touched(statement *tree.Node) []string { return append(bound(statement), changedBy(statement)...) }
+
+func isTransformation(keyword string) bool {
+	return keyword == "transformations" || keyword == "transforms"
 }
 
 func mentioned(code *tree.Node) []string {

@@ -21,7 +21,10 @@ const maxResources = 2000
 
 // Read returns the resources of a module, and the calls that create one which it could not follow.
 func Read(file *source.File, module *tree.Node) (resources []*program.Resource, unread []source.Span) {
-	r := &reader{file: file, names: indexNames(module), bindings: map[string]binding{}, uses: map[string][]*program.Resource{}, read: map[*tree.Node]bool{}}
+	r := &reader{
+		file: file, names: indexNames(module), bindings: map[string]binding{}, byName: map[model.Text]*program.Resource{},
+		uses: map[string][]*program.Resource{}, read: map[*tree.Node]bool{},
+	}
 	r.block(module, false)
 	module.Walk(func(n *tree.Node) bool {
 		if _, creates := r.names.classOf(n); creates && !r.read[n] {
@@ -37,6 +40,8 @@ type reader struct {
 	file     *source.File
 	names    names
 	bindings map[string]binding
+	// byName holds each resource under the hole that stands for its variable.
+	byName map[model.Text]*program.Resource
 	// uses holds the resources that each name may have been made from.
 	uses      map[string][]*program.Resource
 	resources []*program.Resource
@@ -86,7 +91,7 @@ func (r *reader) statement(statement *tree.Node, conditional bool) {
 	}
 	for _, target := range assigned {
 		if target.Is(tree.Name) && r.names.isSteady(target.Text, b.value) {
-			r.bindings[target.Text] = b
+			r.bindings[target.Text], r.byName[model.Hole(target.Text)] = b, b.resource
 		}
 	}
 	r.derive(touched(statement), uses)

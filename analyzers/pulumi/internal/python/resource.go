@@ -26,7 +26,7 @@ func (n names) classOf(call *tree.Node) (class, bool) {
 	}
 	within, found := strings.CutPrefix(n.path(call.Kid(0)), Package+".")
 	module, name := path.Split(strings.ReplaceAll(within, ".", "/"))
-	return class{path.Clean(module), name}, found && module != "" && unicode.IsUpper(rune(name[0])) && !isInputClass(name)
+	return class{path.Clean(module), name}, found && module != "" && unicode.IsUpper(rune(name[0])) && !isInputClass(name) && name != "Provider"
 }
 
 // resource returns what a call creates, and nil if it is no such call or cannot be followed.
@@ -35,20 +35,19 @@ func (r *reader) resource(call *tree.Node) *program.Resource {
 	if !creates || len(r.resources) == maxResources {
 		return nil
 	}
-	arguments := r.arguments(call)
+	arguments := r.arguments(call, c)
 	name, options := cmp.Or(arguments.Field("resource_name"), arguments.Field("release_name")), arguments.Get("opts")
 	properties := compose.With(compose.With(compose.With(arguments, nil, "resource_name"), nil, "release_name"), nil, "opts")
 	if given := cmp.Or(arguments.Field("args"), arguments.Field("config")); given != nil {
 		properties = given
 	}
-	// A transformation may change anything.
-	if name == nil || properties.Type != model.Map || cmp.Or(properties.Field("transformations"), options.Field("transformations"), options.Field("transforms")) != nil {
+	if name == nil || properties.Type != model.Map || r.mayTransform(properties, options) {
 		return nil
 	}
-	resource := &program.Resource{Name: name.Text.String(), Span: r.span(call), Options: camelCased(options), Provider: options.Get("provider").Str()}
+	resource := &program.Resource{Name: identity(name).String(), Span: r.span(call), Options: camelCased(options), Provider: r.provider(options)}
 	switch group, version, _ := strings.Cut(c.module, "/"); {
 	case group == "helm":
-		resource.Type, resource.Properties = "kubernetes:helm.sh/"+version+":"+c.name, camelCased(properties)
+		resource.Type, resource.Properties = "kubernetes:helm.sh/"+version+":"+c.name, withNullsUnknown(camelCased(properties))
 	case group == "yaml", group == "kustomize":
 		resource.Type, resource.Properties = "kubernetes:"+c.module+":"+c.name, camelCased(properties)
 	case strings.HasPrefix(c.name, "CustomResource") && version == "":
@@ -65,15 +64,49 @@ func (r *reader) resource(call *tree.Node) *program.Resource {
 	return resource
 }
 
+// mayTransform reports whether a transformation, which can change anything, may apply to a resource.
+func (r *reader) mayTransform(properties, options *model.Value) bool {
+	return r.names.transformsAll || r.names.transforms && !options.Complete() ||
+		slices.ContainsFunc(slices.Concat(properties.Fields(), options.Fields()), func(field *model.Value) bool { return isTransformation(field.Key) })
+}
+
+// identity tells two unknown values apart by how they are written.
+func identity(value *model.Value) model.Text {
+	if value.Str().Identified() {
+		return value.Str()
+	}
+	return model.Hole(strings.Join(strings.Fields(value.Span.Printable()), " "))
+}
+
+// provider follows a resource with none of its own to its parent's.
+func (r *reader) provider(options *model.Value) model.Text {
+	given := identity(cmp.Or(options.Get("provider"), options.Get("parent")))
+	if parent := r.byName[given]; parent != nil {
+		return parent.Provider
+	}
+	return given
+}
+
+// withNullsUnknown is for a chart's values, where None removes a default or not by an option and the SDK's version.
+func withNullsUnknown(values *model.Value) *model.Value {
+	return values.Rewrite(func(v *model.Value) (*model.Value, bool) {
+		if v.Type == model.Null {
+			return model.Scalar(model.Hole(""), v.Span).Named(v.Key), false
+		}
+		return v, true
+	})
+}
+
 // arguments returns those of a resource's constructor by name.
-func (r *reader) arguments(call *tree.Node) *model.Value {
+func (r *reader) arguments(call *tree.Node, c class) *model.Value {
 	given := call.Kids[1:]
 	count := slices.IndexFunc(given, func(n *tree.Node) bool { return n.Is(tree.Keyword) || n.Is(tree.Unary) })
 	if count < 0 {
 		count = len(given)
 	}
 	arguments := r.fields(call, given[count:])
-	for i, name := range []string{"resource_name", "args", "opts"}[:min(count, 3)] {
+	second := cmp.Or(map[class]string{{"yaml", "ConfigFile"}: "file", {"yaml", "ConfigGroup"}: "files", {"kustomize", "Directory"}: "directory"}[c], "args")
+	for i, name := range []string{"resource_name", second, "opts"}[:min(count, 3)] {
 		arguments.Items = append(arguments.Items, r.value(given[i]).Named(name))
 	}
 	return arguments

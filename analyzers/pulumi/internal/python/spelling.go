@@ -38,6 +38,9 @@ func spelled(value *model.Value, t reflect.Type) *model.Value {
 	result := *value
 	result.Items = nil
 	for _, item := range value.Items {
+		if item.Type == model.Null {
+			continue
+		}
 		switch t.Kind() {
 		case reflect.Slice, reflect.Map:
 			result.Items = append(result.Items, spelled(item, t.Elem()))

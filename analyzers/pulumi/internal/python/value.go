@@ -120,7 +120,7 @@ func (r *reader) list(n *tree.Node) *model.Value {
 	return list
 }
 
-// fields evaluates the entries of a dict, or the keywords of a call. Pulumi sends no field that is None.
+// fields evaluates the entries of a dict, or the keywords of a call. A keyword of None is as good as none.
 func (r *reader) fields(n *tree.Node, entries []*tree.Node) *model.Value {
 	fields := compose.Map(r.span(n))
 	for _, entry := range entries {
@@ -135,7 +135,9 @@ func (r *reader) fields(n *tree.Node, entries []*tree.Node) *model.Value {
 	for _, field := range fields.Items {
 		last[field.Key] = field
 	}
-	fields.Items = slices.DeleteFunc(fields.Items, func(field *model.Value) bool { return last[field.Key] != field || field.Type == model.Null })
+	fields.Items = slices.DeleteFunc(fields.Items, func(field *model.Value) bool {
+		return last[field.Key] != field || field.Type == model.Null && n.Is(tree.Call)
+	})
 	r.size += len(fields.Items)
 	return fields
 }
