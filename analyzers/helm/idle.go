@@ -18,7 +18,7 @@ func (in *installer) idle(dir string, unit *model.Unit, p *plan) (string, source
 	if !loaded.Deprecated.IsZero() {
 		return "the chart is deprecated", loaded.Deprecated
 	}
-	if strings.HasSuffix(loaded.Name, "-test") || strings.HasSuffix(loaded.Name, "-tests") {
+	if strings.HasPrefix(loaded.Name, "test-") || strings.HasSuffix(loaded.Name, "-test") {
 		return "the chart is named as a test, which may only render it", loaded.Span
 	}
 	_, isPublished := in.published.Load(dir)

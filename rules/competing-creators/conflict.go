@@ -88,14 +88,22 @@ func compete(u *facts.Unit, a, b *model.Object) bool {
 		// Helm 3 looks for objects to adopt before it makes the namespace, and then creates the chart's.
 		return deployers.Of(a.Step).Helm && isHelm3(a.Step.Deployer)
 	}
-	// Helm accepts a namespace that is there. One line reached twice among examples is two ways to use a module.
-	if b.Implicit && needs.HeldUp(u, a.Step, b.Step) || a.Span == b.Span && source.ForExamples(u.Path) {
+	// Helm accepts a namespace that is there.
+	if b.Implicit && needs.HeldUp(u, a.Step, b.Step) || a.Span == b.Span && source.ForExamples(u.Path) || areAlternatives(u, a.Step, b.Step) {
 		return false
 	}
 	if a.Step == b.Step {
 		return harmful && a.Step.Deployer.Tool == model.ToolKubectl && a.Span.File != b.Span.File
 	}
 	return harmful && sideBySide(u, order.Top(a.Step), order.Top(b.Step)) && !sameRelease(order.Top(a.Step), order.Top(b.Step))
+}
+
+// areAlternatives reports whether two steps come from two calls of one module among examples, which are two ways to use it.
+func areAlternatives(u *facts.Unit, a, b *model.Step) bool {
+	a, b = order.Top(a), order.Top(b)
+	return source.ForExamples(u.Path) && len(a.Via) > 0 && len(b.Via) > 0 && a.Via[0] != b.Via[0] && slices.ContainsFunc(u.Steps, func(twin *model.Step) bool {
+		return twin.Span == a.Span && len(twin.Via) > 0 && twin.Via[0] == b.Via[0]
+	})
 }
 
 func isHelm3(deployer model.Deployer) bool {
@@ -122,7 +130,9 @@ func twinReleases(u *facts.Unit) []ownerConflict {
 			continue
 		}
 		twins := earlier[step.Release.Name]
-		if i := slices.IndexFunc(twins, func(twin *model.Step) bool { return sameRelease(twin, step) && sideBySide(u, twin, step) }); i >= 0 {
+		if i := slices.IndexFunc(twins, func(twin *model.Step) bool {
+			return sameRelease(twin, step) && sideBySide(u, twin, step) && !areAlternatives(u, twin, step)
+		}); i >= 0 {
 			found = append(found, ownerConflict{First: subjects.DescribeParty(needs.ReleaseParty(twins[i])), Second: subjects.DescribeParty(needs.ReleaseParty(step))})
 		}
 		earlier[step.Release.Name] = append(twins, step)

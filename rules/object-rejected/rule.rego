@@ -74,7 +74,7 @@ else := {
 else := {
 	"message": sprintf("%s has the key %q twice, and the earlier value is lost", [title, input.name]),
 	"label": "only this one is sent",
-	"fixes": [{"title": concat("", ["merge the two, or remove one", concat("", [`; two objects need "---" between them` | count(input.path) > 0])])}],
+	"fixes": [{"title": concat("", ["remove the first, or move what should take effect from it into this one", concat("", [`; two objects need "---" between them` | count(input.path) > 0])])}],
 } if {
 	input.reason == "repeated-key"
 }

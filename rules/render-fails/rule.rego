@@ -94,7 +94,7 @@ else := {
 else := {
 	"cause": sprintf("%s changes %s, which is not among its objects", [input.detail, input.name]),
 	"label": "no such object",
-	"advice": "correct the kind, the name or the namespace, or add the object to the resources",
+	"advice": "correct its apiVersion, kind, name or namespace, or add the object to the resources",
 } if input.fault == "no-target"
 
 else := {

@@ -181,7 +181,7 @@ func wrongPort(u *facts.Unit, route *model.Object, b backend, service *model.Obj
 		isTarget := targetOf(port).Str() == b.port.Text
 		broken.Tolerated = broken.Tolerated || isTarget && isOfNginx(route)
 		if counterpart.Value != nil && counterpart.Text.Known() &&
-			(isTarget || len(ports) == 1 || !b.port.AsInt().Known() && len(near.Index([]string{string(counterpart.Text)}).Near(string(b.port.Text))) > 0) {
+			(isTarget || len(ports) == 1 && port.Get("protocol").Str() != "UDP" || !b.port.AsInt().Known() && len(near.Index([]string{string(counterpart.Text)}).Near(string(b.port.Text))) > 0) {
 			meant = append(meant, counterpart.Value)
 		}
 	}

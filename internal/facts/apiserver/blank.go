@@ -22,7 +22,7 @@ var (
 	// shouted is a word that asks to be replaced, such as IMAGE_TAG or change_me.
 	shouted = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`[A-Z][A-Z0-9]+[_-][A-Z]|\b[A-Z]_[A-Z]|[A-Z]{5}|(\b|_)(TAG|NAME|PORT|HOST|TODO|TBD|ENV|URL|FQDN|REPO|USER|IP|ID|NS|X{2,})(\b|_)|` +
-			`(?i:(change|replace|fill|set|override|fix)[-_ ]?(me|this|in)(\b|_)|placeholder|base64|(defined|replaced|overridden|overwritten|patched).(in|by)|\byour|xxx|\bx\.x\b|\.\.\.|\bto.be[-_ ]|\binsert[-_ ])`)
+			`(?i:(change|replace|fill|set|override|fix)[-_ ]?(me|this|in)(\b|_)|placeholder|^name_|base64|(defined|replaced|overridden|overwritten|patched).(in|by)|\byour|xxx|\bx\.x\b|\.\.\.|\bto.be[-_ ]|\binsert[-_ ])`)
 	})
 	// holed is what is left where a template printed nothing.
 	holed = sync.OnceValue(func() *regexp.Regexp {

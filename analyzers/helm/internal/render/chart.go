@@ -52,6 +52,7 @@ func (t *tracer) render(request *Request) *Result {
 	}
 	t.values.dropNulls(loaded, asTable(top["Values"]))
 	t.program.unseen = request.Unseen
+	t.shareGlobals(asTable(top["Values"]))
 	t.instrumentChart(loaded, indexes, map[*common.File]bool{})
 	if request.Incomplete {
 		loaded.Templates = append(loaded.Templates, t.program.missingHelpers())

@@ -2,6 +2,7 @@ package render
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"text/template/parse"
@@ -93,6 +94,15 @@ func (t *tracer) omitCulprit() bool {
 		}
 	}
 	return false
+}
+
+// shareGlobals copies the globals down to each missing dependency, as Helm does for one that is there.
+func (t *tracer) shareGlobals(values map[string]any) {
+	for _, scope := range t.program.unseen {
+		if own, _, _, _ := t.values.follow(values, append(slices.Clip(scope), common.GlobalKey)); asTable(own) != nil {
+			maps.Copy(asTable(own), asTable(values[common.GlobalKey]))
+		}
+	}
 }
 
 // readsUnseen reports whether a frame reads a subchart, or a default of a missing dependency.
