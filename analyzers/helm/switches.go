@@ -116,7 +116,7 @@ func (e *explorer) renderWith(switches []string) (*render.Result, []model.Gap) {
 	}
 	for _, output := range result.Outputs {
 		// Helm stops at a refusal, and never prints what follows it.
-		if flaw := reader.Flaw(output); flaw != nil && (flaw.Fault.Class != model.FaultNoKind || !refusesIn(result, flaw.Fault.Place.File)) {
+		if flaw := reader.Flaw(output); flaw != nil && (flaw.Class != model.FaultNoKind || !refusesIn(result, flaw.Place.File)) {
 			add(flaw.Fault, flaw.Span)
 		}
 	}
