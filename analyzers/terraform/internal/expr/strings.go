@@ -63,7 +63,7 @@ func onText(f func(string) string) builtin {
 
 // basename has no name for the root module's folder, as paths stay relative to it.
 func basename(name string) string {
-	if base := path.Base(name); base != "." && base != ".." {
+	if base := path.Base(name); name == "" || base != "." && base != ".." {
 		return base
 	}
 	return string(model.Hole("basename(" + name + ")"))
