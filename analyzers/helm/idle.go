@@ -36,5 +36,9 @@ func (in *installer) idle(dir string, unit *model.Unit, p *plan) (string, source
 
 func (in *installer) isEncrypted(name string) bool {
 	file, err := in.pass.Repo.Read(name)
-	return errors.Is(err, source.ErrEncrypted) || err == nil && strings.Contains(file.Text, "\nsops:")
+	if err != nil {
+		return errors.Is(err, source.ErrEncrypted)
+	}
+	documents, _ := in.pass.Documents(file)
+	return len(documents) > 0 && documents[0].Field("sops") != nil
 }

@@ -101,7 +101,7 @@ func (p *Pass) maker(name string) string {
 		text := p.Repo.Peek(file)
 		near := source.Within(path.Dir(file), dir)
 		if source.Ext(file) == ".md" && !near || !near && dir != "." && !strings.Contains(text, path.Base(dir)) ||
-			source.IsYAML(file) && strings.Contains(text, "apiVersion:") && !strings.Contains(text, "script:") {
+			source.IsYAML(file) && strings.Contains(text, "apiVersion") && !strings.Contains(text, "script:") {
 			continue
 		}
 		// A helmfile writes nothing but through its hooks.
