@@ -3,6 +3,7 @@ package deploychangesnopod
 import (
 	"regexp"
 	"slices"
+	"sync"
 
 	"github.com/rolllint/rolllint/internal/facts"
 	"github.com/rolllint/rolllint/internal/facts/pipeline"
@@ -47,10 +48,10 @@ func staleCopies(u *facts.Unit) []staleCopy {
 
 // isFixed reports whether a name is written out, and ends in no hash or version of the data.
 func isFixed(name *model.Value) bool {
-	return name.Text.Known() && !name.Span.IsZero() && !hashSuffix.MatchString(string(name.Text))
+	return name.Text.Known() && !name.Span.IsZero() && !hashSuffix().MatchString(string(name.Text))
 }
 
-var hashSuffix = regexp.MustCompile(`-([0-9a-f]{7,}|[0-9bcdfghkmt]{10}|v?\d+)$`)
+var hashSuffix = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`-([0-9a-f]{7,}|[0-9bcdfghkmt]{10}|v?\d+)$`) })
 
 // mayFollowConfig reports whether something in the pod template may change along with a ConfigMap.
 func mayFollowConfig(w *facts.Workload) bool {

@@ -27,9 +27,12 @@ func (j judge) standingDoubts(refused apiserver.Refusal, isRefused model.Truth) 
 	case refused.Reason == apiserver.NotFound && apiserver.Published(j.object) && j.hangsOnRelease(string(refused.Value.Text)):
 		return []doubt{{Text: "the two names agree under another release name", UnlessNew: true}}
 	case refused.Reason != apiserver.Invalid && refused.Reason != apiserver.Malformed:
-	case j.sampleIn(refused.Value) != nil:
-		return []doubt{{Text: "it may be made from this default, and whoever runs the module may pass another value", At: j.sampleIn(refused.Value).Span}}
-	case apiserver.AsksToBeReplaced(refused.Value.Text):
+		return nil
+	}
+	if sample := j.sampleIn(refused.Value); sample != nil {
+		return []doubt{{Text: "it may be made from this default, and whoever runs the module may pass another value", At: sample.Span}}
+	}
+	if apiserver.AsksToBeReplaced(refused.Value.Text) {
 		return []doubt{{Text: "it looks like a blank, which a person may fill in before it is used", UnlessNew: true}}
 	}
 	return nil

@@ -228,7 +228,7 @@ func (j judge) blame(refused apiserver.Refusal) source.Span {
 // homeOf returns where an unknown field belongs. A kind of map that the object does not use is too far a guess.
 func (j judge) homeOf(refused apiserver.Refusal) string {
 	key := refused.Home[strings.LastIndex(refused.Home, ".")+1:]
-	if !j.object.Body.Any(func(v *model.Value) bool { return v.Key == key }) {
+	if key == "" || !j.object.Body.Any(func(v *model.Value) bool { return v.Key == key }) {
 		return ""
 	}
 	return refused.Home
